@@ -1,0 +1,1 @@
+"""Data only: the catalogue of public sets, and model-written corpora."""

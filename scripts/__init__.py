@@ -1,0 +1,1 @@
+"""Turns public data into the gazetteer and the shipped models' training files."""

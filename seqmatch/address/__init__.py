@@ -1,0 +1,1 @@
+"""From a message to structured addresses: elements, divisions, name and phone."""

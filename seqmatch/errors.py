@@ -1,0 +1,34 @@
+"""The one error type that seqmatch raises for anything a user can put right."""
+
+from importlib.util import find_spec
+from os import PathLike
+
+_EXTRAS = {
+    "train": ("torch", "torchcrf", "onnx", "safetensors"),
+    "serve": ("fastapi", "uvicorn"),
+    "spark": ("pyspark", "pandas", "pyarrow"),
+}
+
+
+class SeqmatchError(Exception):
+    """A fault in the input, with the file and line where there are any, and the remedy."""
+
+    def __init__(
+        self, message: str, *, path: str | PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        self.reason = message
+        self.path = path
+        self.line = line
+        place = [str(path)] if path is not None else []
+        place += [f"line {line}"] if line is not None else []
+        super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+def require(extra: str, *also: str) -> None:
+    """Raise, with the install command, unless an extra's packages and `also` are installed."""
+    for module in (*_EXTRAS[extra], *also):
+        if find_spec(module) is None:
+            raise SeqmatchError(
+                f"this needs the '{extra}' extra ({module} is missing). "
+                f'In the seqmatch checkout, run: pip install ".[{extra}]"'
+            )

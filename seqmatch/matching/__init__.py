@@ -1,0 +1,1 @@
+"""Running a matcher: scoring, ranking, searching, grouping and explaining."""

@@ -1,0 +1,1 @@
+"""The model folder, length batching, and the one onnxruntime import."""

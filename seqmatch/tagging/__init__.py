@@ -1,0 +1,1 @@
+"""Running a tagger: decoding, spans and tokens. Knows nothing about addresses."""

@@ -1,0 +1,1 @@
+"""Normalising with offsets kept, segmenting, and the vocabulary."""

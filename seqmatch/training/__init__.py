@@ -1,0 +1,1 @@
+"""Corpus readers, the training loop, metrics and export. Needs the train extra."""
