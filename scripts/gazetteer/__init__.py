@@ -1,0 +1,1 @@
+"""Compiles the gazetteer, checks it, and lends its sources to the data generators."""
