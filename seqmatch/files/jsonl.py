@@ -1,0 +1,53 @@
+"""JSON Lines in and out."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files.text import Line, Source, label, scan_lines, suffix
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+dumps = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def scan_objects(lines: Iterator[Line], path: Source) -> Iterator[tuple[int, Any, str | None]]:
+    """Each line's number, value and fault. A faulty line's value is its text."""
+    filled = (line for line in lines if line[2] or not line[1].isspace())
+    if suffix(path) == ".json" and (first := next(filled, None)):
+        filled = chain([first], filled)
+        if first[1].strip() == "{" or first[1].lstrip().startswith("["):
+            yield from _document(list(filled), path)
+    for number, text, fault in filled:
+        value, fault = (text.strip(), fault) if fault else _decode(text.strip())
+        yield number, value, fault
+
+
+def read_objects(path: Source, *, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
+    """The value on each line that is not blank, or the numbered items of a .json array."""
+    for number, value, fault in scan_objects(scan_lines(path, encoding=encoding), path):
+        if fault:
+            raise SeqmatchError(fault, path=label(path), line=number)
+        yield number, value
+
+
+def _decode(text: str) -> tuple[Any, str | None]:
+    try:
+        return json.loads(text, strict=False), None
+    except json.JSONDecodeError as error:
+        return text, f"not valid JSON at character {error.pos + 1}: {error.msg}"
+    except (RecursionError, ValueError):
+        return text, "not valid JSON: it is nested too deeply or a number is too long"
+
+
+def _document(lines: list[Line], path: Source) -> Iterator[tuple[int, Any, None]]:
+    for number, _, fault in lines:
+        if fault:
+            raise SeqmatchError(fault, path=path, line=number)
+    value, fault = _decode("".join(text for _, text, _ in lines))
+    if fault:
+        raise SeqmatchError(fault, path=path)
+    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+        yield number, item, None
