@@ -1,0 +1,33 @@
+"""The one place that imports onnxruntime."""
+
+import os
+from typing import Any
+
+from numpy.typing import NDArray
+
+# Read at import: without it onnxruntime sends telemetry and writes a device id under HOME.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+
+class Session:
+    """An exported network on one core. Safe to share between threads."""
+
+    def __init__(self, graph: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # these networks scale by process, not by thread
+        options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it keeps a plan for every input shape it has seen
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        self._outputs = [node.name for node in self._session.get_outputs()]
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        """All outputs. Inputs that export found unused are passed over."""
+        feed = {name: inputs[name] for name in self._inputs}
+        outputs: list[NDArray[Any]] = self._session.run(self._outputs, feed)
+        return outputs

@@ -1,0 +1,35 @@
+"""Fold the ways of writing a character into one, never changing a text's length."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from seqmatch.errors import SeqmatchError
+
+INVISIBLE = "\u200b"
+
+
+@cache
+def fold_table() -> dict[int, int]:
+    """Code point to folded code point, for those that change."""
+    table = json.loads(Path(__file__).with_name("fold.json").read_bytes())
+    return str.maketrans(table["from"], table["to"])
+
+
+def fold(text: str) -> str:
+    """Lower-case, half-width, simplified text whose offsets are those of the original.
+
+    Whitespace becomes a space, a tab or a line feed, and what has no width becomes INVISIBLE.
+    """
+    return text.translate(fold_table())
+
+
+def check_text(text: object, limit: int) -> str:
+    """Return `text` if it is a string of at most `limit` characters."""
+    if not isinstance(text, str):
+        raise SeqmatchError(f"expected text, not {type(text).__name__}")
+    if len(text) > limit:
+        raise SeqmatchError(
+            f"a text of {len(text):,} characters is over the limit of {limit:,}; split it first"
+        )
+    return text

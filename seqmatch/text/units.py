@@ -1,0 +1,70 @@
+"""Split a batch of texts into units (characters or words), as flat arrays."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqmatch.text.normalize import INVISIBLE, fold_table
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+# What stands before a unit: nothing, a space, or a tab or line break.
+GAPS = 3
+
+
+@dataclass(frozen=True)
+class Units:
+    """The units of many texts, end to end: text i owns rows `offsets[i]:offsets[i + 1]`."""
+
+    ids: Ints  # [units, features]: the unit, its gap, then its n-grams; 0 is unknown
+    keys: Ints  # equal for equal units, in the vocabulary or not
+    starts: Ints  # character offsets within the unit's own text
+    ends: Ints
+    offsets: Ints
+
+    @property
+    def lengths(self) -> Ints:
+        return self.offsets[1:] - self.offsets[:-1]
+
+
+@cache
+def _folding(digits: bool) -> NDArray[np.uint32]:
+    codes = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+    table = fold_table()
+    codes[list(table)] = list(table.values())
+    if digits:
+        codes[(codes > ord("0")) & (codes <= ord("9"))] = ord("0")
+    return codes
+
+
+def characters(texts: Sequence[str], *, fold_digits: bool) -> tuple[Ints, Ints, Ints, Ints]:
+    """The visible characters: folded code points, gaps, places in their text, and text offsets."""
+    raw = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = _folding(fold_digits).take(raw)
+    edges = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum([len(text) for text in texts], out=edges[1:])
+    (places,) = ((codes > ord(" ")) & (codes != ord(INVISIBLE))).nonzero()
+    offsets = places.searchsorted(edges)
+    gaps = np.zeros(len(places) + 1, np.int64)
+    if len(places) < len(codes):
+        gaps[places.searchsorted((codes == ord(" ")).nonzero()[0])] = 1
+        gaps[places.searchsorted((codes < ord(" ")).nonzero()[0])] = 2
+        gaps[offsets] = 0  # whitespace at either end of a text separates nothing
+    starts = places - edges[:-1].repeat(offsets[1:] - offsets[:-1])
+    return codes.take(places).astype(np.int64), gaps[:-1], starts, offsets
+
+
+def ngram_keys(keys: Ints, offsets: Ints, n: int) -> Ints:
+    """For each character, the n-gram that starts at it (21 bits a character), or 0 at an end."""
+    grams = keys.copy()
+    for shift in range(1, n):
+        grams[:-shift] = grams[:-shift] << 21 | keys[shift:]
+    # A text shorter than `shift` reaches back into the last one's tail, which is 0 already.
+    for shift in range(1, min(n, len(keys) + 1)):
+        grams[offsets[1:] - shift] = 0
+    return grams

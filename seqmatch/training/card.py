@@ -1,0 +1,76 @@
+"""Save a trained model with its config and its generated card."""
+
+import glob
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from seqmatch.runtime.folder import CARD, VOCABULARY, write_folder
+from seqmatch.training.recipe import Recipe
+from seqmatch.training.start import Start
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardSettings:
+    """A recipe's [card] table: what only the person training can say."""
+
+    summary: str = ""
+    data: tuple[str, ...] = ()  # a line for each source: its name, credit and terms
+    scores: tuple[str, ...] = ()  # on test sets, measured after training
+    limits: tuple[str, ...] = ()
+
+
+def save_model(
+    output: Path,
+    task: str,
+    recipe: Recipe,
+    begun: Start,
+    *,
+    config: Mapping[str, Any],
+    contents: Mapping[str, bytes],
+    scores: Mapping[str, float],
+    overwrite: bool,
+) -> None:
+    """Write the folder: what all models have, with the task's own `config` and `contents`."""
+    full = {
+        "task": task,
+        **config,
+        "text": asdict(begun.vocabulary.settings),
+        "encoder": asdict(begun.encoder),
+        "scores": {name: round(score, 4) for name, score in scores.items()},
+    }
+    write_folder(
+        output,
+        "model",
+        full,
+        {**contents, VOCABULARY: begun.vocabulary.to_bytes()},
+        notes={CARD: card(output.resolve().name, full, recipe)},
+        overwrite=overwrite,
+    )
+    hidden = f".{glob.escape(output.resolve().name)}.{'?' * 8}.checkpoint*"
+    for checkpoint in output.resolve().parent.glob(hidden):
+        checkpoint.unlink()
+
+
+def card(name: str, config: Mapping[str, Any], recipe: Recipe) -> str:
+    told = recipe.section("card", CardSettings())
+    encoder = config["encoder"]
+    sources = [Path(path).name for path in recipe.data.train]
+    if recipe.data.init:
+        sources.append(f"the model {Path(recipe.data.init).name}, as a start")
+    dev = ", ".join(f"{metric} {score:.3f}" for metric, score in config["scores"].items())
+    sections = {
+        "Network": [
+            f"Unit: {config['text']['unit']}, in {encoder['dim']} dimensions",
+            f"Cell: {encoder['cell']}, {'two' if encoder['bidirectional'] else 'one'}-way, "
+            f"{encoder['layers']} x {encoder['hidden']}",
+        ],
+        "Data and terms": told.data or sources,
+        "Scores": [*told.scores, f"On the dev rows, which chose the epoch: {dev}"],
+        "Limits": told.limits or ["Text unlike the training data will score lower."],
+    }
+    lines = [f"# {name}", "", told.summary or f"A seqmatch {config['task']}."]
+    for title, items in sections.items():
+        lines += ["", f"## {title}", "", *(f"- {item}" for item in items)]
+    return "\n".join(lines) + "\n"

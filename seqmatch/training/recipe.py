@@ -1,0 +1,80 @@
+"""A recipe: everything about a training run, from a TOML file, from options, or both."""
+
+import tomllib
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files.text import read_lines
+from seqmatch.runtime.settings import check_range, updated
+
+S = TypeVar("S")
+
+TABLES = ("data", "text", "encoder", "tagger", "matcher", "training", "card")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSettings:
+    """A recipe's [data] table. Paths in a file count from that file's folder."""
+
+    train: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+    dev_share: float = 0.1  # held out of `train` when there is no `dev`
+    init: str | None = None  # a shipped model's name, or a folder
+    vectors: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        check_range(self, 0.001, 0.5, "dev_share")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Only what the user set; each task lays it over its own defaults."""
+
+    tables: dict[str, dict[str, Any]] = field(default_factory=dict)
+    path: Path | None = None
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            tables = tomllib.loads("\n".join(line for _, line in read_lines(path)))
+        except tomllib.TOMLDecodeError as error:
+            raise SeqmatchError(f"not valid TOML: {error}", path=path) from None
+        for name, table in tables.items():
+            if name not in TABLES or not isinstance(table, dict):
+                raise SeqmatchError(
+                    f"{name!r} is not one of a recipe's tables: {', '.join(TABLES)}", path=path
+                )
+        recipe = cls(tables, path)
+        data, here = recipe.data, path.parent
+        return recipe.set(
+            "data",
+            train=[str(here / name) for name in data.train],
+            dev=[str(here / name) for name in data.dev],
+            vectors=data.vectors and str(here / data.vectors),
+            init=str(here / data.init) if data.init and (here / data.init).is_dir() else None,
+        )
+
+    def set(self, name: str, **values: Any) -> Self:
+        """A copy with these values in table `name`; None leaves a value as it is."""
+        given = {key: value for key, value in values.items() if value is not None}
+        return replace(self, tables={**self.tables, name: {**self.tables.get(name, {}), **given}})
+
+    def section(self, name: str, defaults: S) -> S:
+        return updated(defaults, self.tables.get(name, {}), name=name, path=self.path)
+
+    @property
+    def data(self) -> DataSettings:
+        return self.section("data", DataSettings())
+
+    def checkpoint(self, output: Path) -> Path:
+        """Where this run keeps its progress: the same place only for the same settings and data."""
+        checksum = zlib.crc32(ascii(sorted(self.tables.items())).encode())
+        for name in (*self.data.train, *self.data.dev):
+            checksum = zlib.crc32(Path(name).read_bytes(), checksum)
+        output = output.resolve()
+        return output.with_name(f".{output.name}.{checksum:08x}.checkpoint")

@@ -1,0 +1,99 @@
+"""Where a run starts: from nothing, from word vectors, or from a saved model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.nn.encoder import EncoderSettings
+from seqmatch.runtime.folder import Folder
+from seqmatch.text.segment import Bounds
+from seqmatch.text.units import Floats
+from seqmatch.text.vocabulary import TextSettings, Vocabulary
+from seqmatch.training.export import read_weights
+from seqmatch.training.recipe import Recipe
+
+_UNITS = "encoder.embedding.units.weight"
+_NGRAMS = "encoder.embedding.ngrams.weight"
+_SHAPE = {
+    "text": ("unit", "ngrams", "fold_digits"),
+    "encoder": ("cell", "bidirectional", "layers", "dim", "ngram_dim", "hidden"),
+}
+
+
+@dataclass(frozen=True)
+class Start:
+    vocabulary: Vocabulary
+    encoder: EncoderSettings
+    base: Folder | None
+    vectors: dict[str, Floats]
+
+    def load_into(self, network: nn.Module) -> dict[str, Tensor]:
+        """Give `network` the starting weights. Returns all of the base model's, by name.
+
+        Those whose shape has changed, such as a head's with new labels, are the task's to place.
+        """
+        state = network.state_dict()
+        saved = read_weights(self.base) if self.base else {}
+        for name, weight in saved.items():
+            if name in state and state[name].shape == weight.shape:
+                state[name].copy_(weight)
+        known = 0
+        if self.base:
+            known = len(saved[_UNITS]) - 1
+            # A new unit starts as the unknown one, so the model first behaves as it did.
+            state[_UNITS].mul_(0.05).add_(saved[_UNITS][0])
+            state[_UNITS][: known + 1] = saved[_UNITS]
+            if _NGRAMS in saved:
+                rows = self.base.vocabulary().ngram_ids(self.vocabulary.ngrams)
+                state[_NGRAMS].copy_(saved[_NGRAMS][np.append(0, rows)])
+        for row, unit in enumerate(self.vocabulary.units[known:], known + 1):
+            if unit in self.vectors:
+                vector = torch.tensor(self.vectors[unit])
+                state[_UNITS][row] = nn.functional.normalize(vector, dim=0)
+        return saved
+
+
+def start(
+    recipe: Recipe,
+    base: Folder | None,
+    texts: Sequence[str],
+    text: TextSettings,
+    encoder: EncoderSettings,
+    *,
+    bounds: Sequence[Bounds] | None = None,
+) -> Start:
+    """Settle the vocabulary and the encoder: a task's defaults, or `base`, then the recipe."""
+    if base:
+        text, encoder = base.section("text", text), base.section("encoder", encoder)
+        refuse_changes(recipe, "text", text, _SHAPE["text"])
+        refuse_changes(recipe, "encoder", encoder, _SHAPE["encoder"])
+    text, encoder = recipe.section("text", text), recipe.section("encoder", encoder)
+    vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=base and base.vocabulary())
+    vectors: dict[str, Floats] = {}
+    if path := recipe.data.vectors:
+        from seqmatch.training.vectors import read_vectors
+
+        vectors = read_vectors(Path(path), set(vocabulary.units))
+        if not vectors:
+            raise SeqmatchError(f"has no vector for any {text.unit} of the corpus", path=path)
+        dim = len(next(iter(vectors.values())))
+        if dim != encoder.dim and (base or "dim" in recipe.tables.get("encoder", {})):
+            raise SeqmatchError(f"has {dim} dimensions, the model {encoder.dim}", path=path)
+        encoder = replace(encoder, dim=dim)
+    return Start(vocabulary, encoder, base, vectors)
+
+
+def refuse_changes(recipe: Recipe, table: str, saved: object, names: Sequence[str]) -> None:
+    """Raise if the recipe changes a setting that the starting model's weights depend on."""
+    wanted = recipe.section(table, saved)
+    for name in names:
+        if getattr(wanted, name) != getattr(saved, name):
+            raise SeqmatchError(
+                f"{name} is {getattr(saved, name)} in the starting model and cannot be changed; "
+                "leave it out, or train without --init"
+            )
