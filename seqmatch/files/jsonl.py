@@ -1,6 +1,7 @@
 """JSON Lines in and out."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -10,12 +11,19 @@ from seqmatch.files.text import Line, Source, label, scan_lines, suffix
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
-dumps = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+# Legal in JSON, but they would drive a terminal, split a line or fail to encode.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def dumps(value: Any) -> str:
+    """One line of JSON, with Chinese left readable."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(value))
 
 
 def scan_objects(lines: Iterator[Line], path: Source) -> Iterator[tuple[int, Any, str | None]]:
     """Each line's number, value and fault. A faulty line's value is its text."""
-    filled = (line for line in lines if line[2] or not line[1].isspace())
+    filled: Iterator[Line] = (line for line in lines if line[2] or not line[1].isspace())
     if suffix(path) == ".json" and (first := next(filled, None)):
         filled = chain([first], filled)
         if first[1].strip() == "{" or first[1].lstrip().startswith("["):

@@ -10,7 +10,7 @@ import python_calamine as calamine
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.files.rows import Row, key, named_header
-from seqmatch.files.text import Source, open_bytes
+from seqmatch.files.text import Source, open_bytes, suffix
 
 MAX_UNPACKED = 1 << 30  # bytes: a sheet is held in memory
 
@@ -38,13 +38,17 @@ def read_sheet(path: Source, sheet: str | None, expect: Collection[str]) -> Iter
         raise SeqmatchError(reason, path=path) from None
 
 
+def _load(book: calamine.CalamineWorkbook, name: str, path: Source) -> calamine.CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=suffix(path) != ".ods")
+
+
 def _named(book: calamine.CalamineWorkbook, sheet: str, path: Source) -> calamine.CalamineSheet:
     names = book.sheet_names
     same = [name for name in names if name == sheet] or [n for n in names if key(n) == key(sheet)]
     if same:
-        return book.get_sheet_by_name(same[0])
+        return _load(book, same[0], path)
     if sheet.isdecimal() and 1 <= int(sheet) <= len(names):
-        return book.get_sheet_by_index(int(sheet) - 1)
+        return _load(book, names[int(sheet) - 1], path)
     raise SeqmatchError(f"no sheet {sheet!r}; give --sheet one of: {', '.join(names)}", path=path)
 
 
@@ -52,7 +56,7 @@ def _only(
     book: calamine.CalamineWorkbook, expect: Collection[str], path: Source
 ) -> calamine.CalamineSheet:
     sheets = [
-        book.get_sheet_by_name(about.name)
+        _load(book, about.name, path)
         for about in book.sheets_metadata
         if about.visible == calamine.SheetVisibleEnum.Visible
         and about.typ == calamine.SheetTypeEnum.WorkSheet
@@ -78,7 +82,8 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
         for below in range(top + 1, min(bottom, sheet.total_height + sheet.start[0]) + 1):
             merged.setdefault(below, []).append(column - left)
     previous: list[str] = []
-    for at, values in enumerate(sheet.iter_rows(preserve_errors=True)):
+    source: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    for at, values in enumerate(source):
         cells = [value if isinstance(value, str) else _typed(value) for value in values]
         for column in merged.get(at, ()):
             if 0 <= column < min(len(cells), len(previous)):

@@ -1,0 +1,86 @@
+"""The `seqmatch` command: it loads only the subcommand that is asked for."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from seqmatch import __version__
+from seqmatch.errors import SeqmatchError
+
+from .terminal import note
+
+_COMMANDS = {
+    "tag": "Label every token: address or not, or a custom model's labels.",
+    "parse": "Find addresses, with divisions, codes, name and phone.",
+    "match": "Find the best answers to each question.",
+    "index": "Save a searchable FAQ.",
+    "dedupe": "Group questions or addresses that mean the same.",
+    "train": "Train a tagger, a matcher or vectors on your own data.",
+    "evaluate": "Score a model on labelled data.",
+    "corpora": "List and fetch public data sets.",
+    "models": "List the shipped models, or show a model's card.",
+    "serve": "Offer tag, parse, score and search over HTTP.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f".{cmd_name}", __package__).command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            _drop_stdout()
+            ctx.exit(141)
+        except SeqmatchError as error:
+            note(f"error: {error}")
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            note(f"error: {place}{error.strerror or error}")
+            try:
+                sys.stdout.flush()
+            except OSError:
+                _drop_stdout()
+        except MemoryError:
+            note("error: out of memory; try a smaller input or fewer --jobs")
+        raise click.exceptions.Exit(1)
+
+
+def _drop_stdout() -> None:
+    """Keep the interpreter from failing again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(
+    "seqmatch",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="seqmatch")
+def command() -> None:
+    """Find addresses in Chinese text and match questions to answers, offline, on a CPU."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    command(prog_name="seqmatch")

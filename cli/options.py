@@ -1,0 +1,126 @@
+"""Options that mean the same in every command."""
+
+import sys
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files import jsonl, tables
+from seqmatch.files.records import Records, read_records, text_records
+from seqmatch.files.text import suffix
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+MAX_JOBS = 256
+
+# Headers that `tag` and `parse` read without being told.
+TEXT_COLUMNS = (
+    *("text", "message", "content", "sentence", "文本", "内容", "消息", "留言", "原文", "句子"),
+    *("address", "addr", "full address", "shipping address", "delivery address"),
+    *(
+        "地址",
+        "收货地址",
+        "收件地址",
+        "收件人地址",
+        "收货人地址",
+        "详细地址",
+        "配送地址",
+        "完整地址",
+    ),
+    *("收货信息", "收件信息", "收貨地址", "詳細地址"),
+)
+
+
+def model(default: str | None) -> Callable[[Command], Command]:
+    return click.option(
+        "--model",
+        "-m",
+        default=default,
+        show_default=True,
+        metavar="NAME|FOLDER",
+        help="A shipped model's name, or a model folder.",
+    )
+
+
+def texts(command: Command) -> Command:
+    """The argument `texts` and the option `source`."""
+    command = click.option(
+        "--input",
+        "-i",
+        "source",
+        metavar="FILE",
+        help="Text, CSV, TSV, JSON Lines or xlsx. A pipe or - is standard input.",
+    )(command)
+    return click.argument("texts", nargs=-1, metavar="[TEXT]...")(command)
+
+
+def column(command: Command) -> Command:
+    about = "The column or field that holds the text: its name, or its number from 1."
+    return click.option("--column", "-c", metavar="NAME", help=about)(command)
+
+
+def encoding(command: Command) -> Command:
+    about = "The input's encoding, such as gbk.  [default: detected; UTF-8 for a pipe]"
+    return click.option("--encoding", metavar="NAME", help=about)(command)
+
+
+def sheet(command: Command) -> Command:
+    about = "The workbook's sheet: its name, or its number from 1."
+    return click.option("--sheet", metavar="NAME", help=about)(command)
+
+
+def header(command: Command) -> Command:
+    about = "Whether the table has a header row.  [default: detected]"
+    return click.option("--header/--no-header", default=None, help=about)(command)
+
+
+def reading(command: Command) -> Command:
+    """The options `column`, `encoding`, `sheet` and `header`, as `read_records` takes them."""
+    return column(encoding(sheet(header(command))))
+
+
+def writing(command: Command) -> Command:
+    """The options `output` and `form`."""
+    command = click.option(
+        "--format",
+        "-f",
+        "form",
+        type=click.Choice(["table", "json", "csv", "tsv", "xlsx"], case_sensitive=False),
+        help="json is JSON Lines.  [default: from the output's suffix; table on standard output]",
+    )(command)
+    about = "Write to this file, whole or not at all."
+    return click.option("--output", "-o", metavar="FILE", help=about)(command)
+
+
+def jobs(command: Command) -> Command:
+    count = click.IntRange(1, MAX_JOBS)
+    about = "Worker processes, one core each. The output is the same for any number."
+    return click.option("--jobs", "-j", type=count, default=1, metavar="N", help=about)(command)
+
+
+def names(command: Command) -> Command:
+    about = "Your own place names: a table with the columns name and division."
+    return click.option("--names", metavar="FILE", help=about)(command)
+
+
+def given_records(
+    arguments: Sequence[str],
+    source: str | None,
+    likely: Collection[str] = TEXT_COLUMNS,
+    **how: Any,
+) -> Records:
+    """The records that TEXT arguments, --input or a pipe supply. `how` is the `reading` options."""
+    if arguments and source is not None:
+        raise click.UsageError("give TEXT or --input, not both")
+    if arguments and tuple(arguments) != ("-",):
+        for text in arguments:
+            known = len(text) < 80 and suffix(text) in (".txt", *tables.SUFFIXES, *jsonl.SUFFIXES)
+            if known and Path(text).is_file():
+                raise SeqmatchError(f"to read the file, write --input {text}")
+        return text_records(arguments)
+    if not arguments and source is None and (sys.stdin is None or sys.stdin.isatty()):
+        raise click.UsageError("give TEXT, --input FILE, or lines on standard input")
+    return read_records("-" if source is None else source, likely=likely, **how)

@@ -1,0 +1,117 @@
+"""The path that every record takes: input, chunks, workers, output, and a summary of bad rows."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any, TypeAlias
+
+import click
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files.output import refuse_overwrite
+from seqmatch.files.records import Record, Records
+from seqmatch.files.text import Source, is_stream, label
+from seqmatch.jobs import chunks, run_ordered
+
+from .formats import Layout, Result, View, choose_format, open_sink
+from .terminal import Progress, colours, note
+
+Work: TypeAlias = Callable[[list[Record]], Iterable[Result]]
+_Encoded: TypeAlias = tuple[list[Any], list[tuple[int, str]]]  # output, and (line, fault)
+
+_FAULTS_SHOWN = 10
+
+
+def run(
+    records: Records,
+    load: Callable[[], Work],
+    view: View,
+    *,
+    output: str | None,
+    form: str | None,
+    jobs: int = 1,
+    protect: Sequence[Source | None] = (),
+) -> None:
+    """Write one result for each record, in order; exit with 1 afterwards if any row was bad.
+
+    `load` runs once a process and returns the function for a chunk of records. `protect` names
+    the other inputs that the output must not replace.
+    """
+    output = None if output == "-" else output
+    if output is not None:
+        refuse_overwrite(output, [records.path, *protect])
+    layout = Layout(
+        form=choose_format(form, output),
+        view=view,
+        inputs=records.columns,
+        text_column=records.text_column,
+        colours=colours() if output is None else None,
+    )
+    # A job is one core; BLAS would otherwise start a thread for every core in every worker.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    slow = records.path is not None and is_stream(records.path)
+    source = chunks(records, lambda record: len(record.text), slow=slow)
+    progress = Progress(shown=output is not None or not sys.stdout.isatty())
+    place = f"{label(records.path)}, line" if records.path is not None else "text"
+    bad = 0
+    with (
+        _tidy_exit(progress),
+        open_sink(layout, output) as write,
+        closing(run_ordered(partial(_prepare, load, layout), source, jobs)) as done,
+    ):
+        for items, faults in done:
+            write(items)
+            for line, fault in faults[: max(_FAULTS_SHOWN - bad, 0)]:
+                progress.clear()
+                note(f"{place} {line}: {fault}")
+            bad += len(faults)
+            progress.advance(len(items))
+    if bad:
+        note(f"{bad:,} of {progress.count:,} rows failed; each is marked in its place")
+        raise click.exceptions.Exit(1)
+    if output is not None and sys.stderr.isatty():
+        note(f"wrote {progress.count:,} rows to {output}")
+
+
+@contextmanager
+def _tidy_exit(progress: Progress) -> Iterator[None]:
+    """Let `kill` unwind like Ctrl-C, so that it leaves no part of a file."""
+    main = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)) if main else None
+    try:
+        yield
+    finally:
+        progress.clear()
+        if main:
+            signal.signal(signal.SIGTERM, before)
+
+
+def _prepare(load: Callable[[], Work], layout: Layout) -> Callable[[list[Record]], _Encoded]:
+    return partial(_encode, load(), layout)
+
+
+def _encode(work: Work, layout: Layout, chunk: list[Record]) -> _Encoded:
+    items, faults = [], []
+    try:
+        good = [record for record in chunk if not record.error]
+        results = iter(work(good) if good else ())
+        for record in chunk:
+            result = layout.view.empty(record.text) if record.error else next(results)
+            item, fault = layout.encode(record, result)
+            items.append(item)
+            if fault:
+                faults.append((record.line, fault))
+    except SeqmatchError as error:
+        if len(chunk) == 1 and not chunk[0].error:
+            return _encode(work, layout, [chunk[0]._replace(error=str(error))])
+        if len(chunk) == 1:
+            raise
+        # Halving finds the text that the model refused and spares the others.
+        half = len(chunk) // 2
+        left, right = _encode(work, layout, chunk[:half]), _encode(work, layout, chunk[half:])
+        return left[0] + right[0], left[1] + right[1]
+    return items, faults

@@ -1,0 +1,78 @@
+"""A parsed message as one flat row, for spreadsheets and data frames."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+LEVELS = ("province", "city", "district", "town")
+_ELEMENTS = (
+    *("zone", "community", "road", "road_number", "poi", "subpoi"),
+    *("building", "unit", "floor", "room", "locator"),
+)
+COLUMNS = (
+    *("name", "phone", "address", "standard", *LEVELS),
+    *(f"{level}_code" for level in LEVELS),
+    *_ELEMENTS,
+    *("postcode", "other_phones", "role", "score", "check", "other_addresses", "other_contacts"),
+)
+
+_RANK = {"recipient": 0, None: 1, "sender": 2}
+
+
+def flatten(parsed: Mapping[str, Any]) -> dict[str, Any]:
+    """`Parsed.to_dict()` as `COLUMNS`: the recipient's address, with any others beside it.
+
+    A superseded address is never the main one.
+    """
+    row: dict[str, Any] = dict.fromkeys(COLUMNS)
+    current = (address for address in parsed["addresses"] if address["role"] in _RANK)
+    main = min(current, key=lambda address: _RANK[address["role"]], default=None)
+    contacts = list(parsed["contacts"])
+    if main is not None:
+        row |= _cells(main)
+    elif contacts and not parsed["addresses"]:
+        first = contacts.pop(0)
+        row |= {"name": first["name"], "phone": first["phone"]}
+    others = (_summary(address) for address in parsed["addresses"] if address is not main)
+    row["other_addresses"] = " | ".join(others) or None
+    row["other_contacts"] = " | ".join(map(person, contacts)) or None
+    return row
+
+
+def person(contact: Mapping[str, Any]) -> str:
+    return " ".join(filter(None, [contact["name"], contact["phone"]]))
+
+
+def doubts(address: Mapping[str, Any]) -> Iterator[str]:
+    """What a person should look at: ambiguity, conflicts and old names."""
+    if address["candidates"]:
+        places = (
+            "".join(dict.fromkeys(place[level]["name"] for level in LEVELS if place[level]))
+            for place in address["candidates"]
+        )
+        yield "could be " + " or ".join(places)
+    yield from address.get("conflicts", ())
+    for former in address.get("former_names", ()):
+        yield f"{former['name']} is now {' or '.join(former['now'])}"
+
+
+def _cells(address: Mapping[str, Any]) -> dict[str, Any]:
+    cells = {name: address.get(name) for name in ("name", "phone", "standard", "postcode", "role")}
+    cells |= {"address": address["text"], "score": address["score"]}
+    for level in LEVELS:
+        if division := address[level]:
+            cells |= {level: division["name"], f"{level}_code": division["code"]}
+    for element in address["elements"]:
+        if (label := element["label"]) in _ELEMENTS:
+            cells[label] = (
+                f"{cells[label]} {element['text']}" if label in cells else element["text"]
+            )
+    cells["other_phones"] = " | ".join(address["other_phones"]) or None
+    cells["check"] = "; ".join(doubts(address)) or None
+    return cells
+
+
+def _summary(address: Mapping[str, Any]) -> str:
+    role = address["role"] and f"{address['role']}:"
+    place = address.get("standard") or address["text"]
+    parts = [role, place, address["postcode"], person(address), *address["other_phones"]]
+    return " ".join(filter(None, parts))

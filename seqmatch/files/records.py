@@ -1,0 +1,158 @@
+"""Any input file as a stream of records: a text to work on, and the columns around it."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files import jsonl, tables
+from seqmatch.files.rows import key
+from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, label, scan_lines, suffix
+
+MAX_TEXT = 1_000_000  # characters in one record's text
+
+# Names that only show a row to be a header; they never choose the column.
+_OTHER_NAMES = ("id", "name", "phone", "序号", "编号", "订单号", "姓名", "收件人", "电话", "备注")
+_LATE_FIELDS = "other_fields"
+_HEAD = 1000  # objects whose fields become columns
+
+
+class Record(NamedTuple):
+    """One input record. `cells` holds its original values, one for each column."""
+
+    line: int
+    text: str
+    cells: Sequence[Any]
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Records:
+    """Records to be read once, in order."""
+
+    rows: Iterable[Record]
+    columns: Sequence[str] = ("text",)
+    text_column: int = 0
+    path: Source | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        for record in self.rows:
+            if len(record.text) > MAX_TEXT:
+                fault = f"the text is over the limit of {MAX_TEXT:,} characters"
+                record = record._replace(text="", error=fault)
+            yield record
+
+
+def text_records(texts: Iterable[str]) -> Records:
+    return Records(rows=(Record(line, text, (text,)) for line, text in enumerate(texts, 1)))
+
+
+def read_records(
+    path: Source,
+    *,
+    column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    likely: Collection[str] = ("text",),
+) -> Records:
+    """Open text, a table or JSON Lines. With no `column`, the one with a `likely` name is read.
+
+    A file with no telling suffix, or a pipe, is plain lines unless a column is named.
+    """
+    named = column is not None and not column.isdecimal()
+    header = True if named and header is None else header
+    expect = [column] if column and named else [*likely, *_OTHER_NAMES]
+    if suffix(path) in WORKBOOKS:
+        table = tables.read_table(path, sheet=sheet, header=header, expect=expect)
+        return _from_table(table, path, column, likely)
+    if sheet is not None:
+        raise SeqmatchError("--sheet is for workbooks, such as .xlsx", path=label(path))
+    lines = scan_lines(path, encoding=encoding)
+    head = list(islice(lines, 1))  # now, so that a missing file fails before any work
+    lines = chain(head, lines)
+    tabular = suffix(path) in tables.SUFFIXES
+    if suffix(path) in jsonl.SUFFIXES or (
+        named and not tabular and head and head[0][1].lstrip().startswith("{")
+    ):
+        return _from_objects(lines, path, column, likely)
+    if tabular or column is not None:
+        table = tables.table_of(lines, path, header=header, expect=expect)
+        return _from_table(table, path, column, likely)
+    stripped = ((number, text.rstrip("\r\n"), fault) for number, text, fault in lines)
+    return Records(rows=(Record(n, text, (text,), fault) for n, text, fault in stripped), path=path)
+
+
+def _choose(names: Sequence[str], path: Source, column: str | None, likely: Collection[str]) -> int:
+    if column is None and len(names) == 1:
+        return 0
+    wanted = {key(name) for name in (likely if column is None else [column])}
+    found = [at for at, name in enumerate(names) if name == column]
+    found = found or [at for at, name in enumerate(names) if key(name) in wanted]
+    if len(found) == 1:
+        return found[0]
+    if column and column.isdecimal() and 1 <= int(column) <= len(names):
+        return int(column) - 1
+    if found:
+        cause = "several columns could hold the text"
+    else:
+        cause = (
+            f"no column is named {column!r}" if column else "no column is known to hold the text"
+        )
+    listed = ", ".join(
+        name[:30] if name == str(at + 1) else f"{at + 1} {name[:30]}"
+        for at, name in enumerate(names[:40])
+        if at in found or not found
+    )
+    reason = f"{cause}; give --column a name or a number: {listed}"
+    raise SeqmatchError(reason, path=label(path))
+
+
+def _from_table(
+    table: tables.Table, path: Source, column: str | None, likely: Collection[str]
+) -> Records:
+    if not table.columns:
+        return Records(rows=(), path=path)
+    at = _choose(table.columns, path, column, likely)
+    rows = (Record(row.line, str(row.cells[at]), row.cells, row.error) for row in table)
+    columns = table.columns if table.has_header or len(table.columns) > 1 else ["text"]
+    return Records(rows=rows, columns=columns, text_column=at, path=path)
+
+
+def _from_objects(
+    lines: Iterator[Line], path: Source, column: str | None, likely: Collection[str]
+) -> Records:
+    objects = jsonl.scan_objects(lines, path)
+    head = []
+    for item in islice(objects, _HEAD):
+        head.append(item)
+        if is_stream(path) and not item[2]:
+            break
+    fields = list({name: None for _, value, _ in head if isinstance(value, dict) for name in value})
+    # Spellings that differ in case are one field, as they would be one column.
+    spellings = list({key(name): name for name in reversed(fields)}.values())[::-1]
+    field = spellings[_choose(spellings, path, column, likely)] if fields else column or "text"
+    fields = fields or [field]
+    known = set(fields)
+    open_ended = is_stream(path) or len(head) == _HEAD
+
+    def record(line: int, value: Any, fault: str | None) -> Record:
+        if not isinstance(value, dict):
+            value = {field: value}
+        name = field if field in value else next((n for n in value if key(n) == key(field)), None)
+        text = value[name] if name is not None else None
+        if name is None or isinstance(text, list | dict):
+            fault = f"there is no text in a field named {field!r}"
+            text = None
+        cells = [value.get(name) for name in fields]
+        if open_ended:
+            cells.append({name: value[name] for name in value if name not in known} or None)
+        return Record(line, "" if text is None else str(text), cells, fault)
+
+    return Records(
+        rows=(record(*item) for item in chain(head, objects)),
+        columns=[*fields, _LATE_FIELDS] if open_ended else fields,
+        text_column=fields.index(field),
+        path=path,
+    )

@@ -1,0 +1,110 @@
+"""Rows out to CSV and xlsx, written so that a spreadsheet runs none of them as a formula."""
+
+import datetime
+import errno
+import math
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files.jsonl import dumps
+
+MAX_XLSX_ROWS = 1_048_576
+MAX_XLSX_COLUMNS = 16_384
+MAX_XLSX_CELL = 32_767  # characters
+
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]|[\t\r]")
+_HARMLESS = re.compile(r"[-+]?\d+(\.\d+)?%?|-+")
+_NEEDS_QUOTES = re.compile('[",;\t\r\n]')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_MOMENTS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else dumps(value)
+
+
+def csv_line(cells: Iterable[Any], separator: str = ",") -> str:
+    """One row of CSV, with `'` before any cell that a spreadsheet would take for a formula."""
+    texts = []
+    for text in map(as_text, cells):
+        if text:
+            if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+                text = "'" + text
+            # Every separator is quoted, since a spreadsheet may split on another than ours.
+            if _NEEDS_QUOTES.search(text):
+                text = '"' + text.replace('"', '""') + '"'
+        texts.append(text)
+    return separator.join(texts) + "\n"
+
+
+def xlsx_fault(cells: Iterable[Any]) -> str | None:
+    """Why a row cannot be written whole to xlsx, if it cannot."""
+    if any(len(as_text(cell)) > MAX_XLSX_CELL for cell in cells if not isinstance(cell, float)):
+        return f"a cell was cut to xlsx's limit of {MAX_XLSX_CELL:,} characters; write CSV or JSON"
+    return None
+
+
+@contextmanager
+def write_xlsx(
+    stream: BinaryIO, header: Sequence[str]
+) -> Iterator[Callable[[Sequence[Any]], None]]:
+    """A function that adds one row to a workbook, which goes to `stream` when the block ends."""
+    import xlsxwriter
+    from xlsxwriter.exceptions import FileCreateError
+
+    if len(header) > MAX_XLSX_COLUMNS:
+        raise SeqmatchError(f"xlsx holds {MAX_XLSX_COLUMNS:,} columns at most; write CSV or JSON")
+    # Its own folder, so that no rows stay behind in the shared one after a failure.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(stream, options)
+        sheet = book.add_worksheet()
+        codes = {**_MOMENTS, str: "@", int: "0"}
+        formats = {kind: book.add_format({"num_format": code}) for kind, code in codes.items()}
+        count = 0
+
+        def add(cells: Sequence[Any]) -> None:
+            nonlocal count
+            if count == MAX_XLSX_ROWS:
+                raise SeqmatchError(f"xlsx holds {MAX_XLSX_ROWS:,} rows at most; write CSV or JSON")
+            for column, cell in enumerate(cells):
+                if cell is not None and cell != "":
+                    _write_cell(sheet, count, column, cell, formats)
+            count += 1
+
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(header) - 1, 16)
+        add(header)
+        yield add
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(errno.EIO, str(error)) from None
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type, Any]) -> None:
+    value = getattr(cell, "value", cell)  # what a workbook's cell held before it became text
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif type(value) in _MOMENTS:
+        sheet.write_datetime(row, column, value, formats[type(value)])
+    elif isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value):
+        # The general format would show a phone or order number as 1.38E+10.
+        sheet.write_number(row, column, value, formats[int] if value == int(value) else None)
+    else:
+        text = _SURROGATE.sub("\ufffd", as_text(cell))[:MAX_XLSX_CELL]
+        if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take it for XML
+            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], formats[str])
+        else:
+            sheet.write_string(row, column, text, formats[str])

@@ -1,0 +1,148 @@
+"""Bulk work: cut a stream into chunks, and run them in order on one process or several."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from queue import Empty, Queue
+from typing import Any, TypeVar
+
+from seqmatch.errors import SeqmatchError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CHUNK_ITEMS = 2000
+CHUNK_SIZE = 200_000  # characters
+
+_PAUSE = 0.02  # seconds of silence after which a pipe's lines are run without waiting for more
+_END: Any = object()
+_IDLE: Any = object()
+
+_work: Callable[[Any], Any] | None = None  # in a worker, what it has loaded
+
+
+def chunks(
+    items: Iterable[Item], size: Callable[[Item], int], *, slow: bool = False
+) -> Iterator[list[Item]]:
+    """Lists of bounded length and size. For a `slow` source, an empty list marks each pause."""
+    chunk: list[Item] = []
+    total = 0
+    for item in _with_pauses(items) if slow else items:
+        if item is not _IDLE:
+            chunk.append(item)
+            total += size(item)
+        if chunk and (item is _IDLE or len(chunk) >= CHUNK_ITEMS or total >= CHUNK_SIZE):
+            yield chunk
+            chunk, total = [], 0
+        if item is _IDLE:
+            yield []
+    if chunk:
+        yield chunk
+
+
+def run_ordered(
+    load: Callable[[], Callable[[list[Item]], Result]], source: Iterable[list[Item]], jobs: int = 1
+) -> Generator[Result, None, None]:
+    """Call `load` once a process, and yield its function's result for each chunk, in order.
+
+    With several jobs, `load` must be importable: a module's function, or a partial of one.
+    """
+    remaining = iter(source)
+    head = [next(remaining, [])]
+    if jobs > 1 and head[0]:
+        head.append(next(remaining, []))
+    # One chunk is done sooner here than workers can start. So is a trickle from a pipe.
+    if len(head) < 2 or not head[1]:
+        work = load()
+        for chunk in filter(None, chain(head, remaining)):
+            yield work(chunk)
+            if jobs > 1 and len(chunk) >= CHUNK_ITEMS // 10:
+                yield from _in_workers(load, remaining, jobs)
+    else:
+        yield from _in_workers(load, chain(head, remaining), jobs)
+
+
+def _with_pauses(items: Iterable[Item]) -> Iterator[Item]:
+    queue: Queue[Any] = Queue(CHUNK_ITEMS)
+
+    def fill() -> None:
+        try:
+            for item in items:
+                queue.put(item)
+            queue.put(_END)
+        except Exception as error:
+            queue.put(error)
+
+    threading.Thread(target=fill, daemon=True).start()
+    while True:
+        try:
+            item = queue.get(timeout=_PAUSE)
+        except Empty:
+            yield _IDLE
+            item = queue.get()
+        if item is _END:
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item
+
+
+def _in_workers(
+    load: Callable[[], Callable[[list[Item]], Result]], source: Iterable[list[Item]], jobs: int
+) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import Future
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pending: deque[Future[Any]] = deque()
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        for chunk in source:
+            if chunk:
+                with _interrupts_held():
+                    pending.append(pool.submit(_run, load, chunk))
+            # A bounded backlog keeps memory flat; a pause in the input empties it.
+            while pending and (not chunk or len(pending) > 2 * jobs or pending[0].done()):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool:
+        reason = "a worker process was killed, perhaps for lack of memory; try fewer --jobs"
+        raise SeqmatchError(reason) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers inherit the held signal, so Ctrl-C while they start prints no tracebacks."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _run(load: Callable[[], Callable[[Any], Any]], chunk: Any) -> Any:
+    global _work
+    _work = _work or load()
+    return _work(chunk)
