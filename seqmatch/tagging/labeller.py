@@ -1,0 +1,103 @@
+"""Run a network over the units of many texts, and read the spans off its tags."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from seqmatch.runtime.batching import length_batches, padded
+from seqmatch.tagging.results import RawSpan
+from seqmatch.tagging.scheme import Scheme
+from seqmatch.tagging.viterbi import Decoder
+from seqmatch.text.units import Floats, Ints, Units
+
+WINDOW = 256  # units; a longer text is read in overlapping windows
+OVERLAP = 64
+
+Network = Callable[[Ints, Ints], Floats]  # ids and lengths to scores [rows, time, tags]
+
+
+class Labeller:
+    """A network with its decoder. It keeps nothing between calls, so threads can share it."""
+
+    def __init__(
+        self, network: Network, scheme: Scheme, crf: Floats | None, *, batch_units: int = 2048
+    ) -> None:
+        self.scheme = scheme
+        self._network = network
+        self._decoder = Decoder(scheme, crf)
+        self._batch_units = batch_units
+
+    def label(self, units: Units, credit: Floats | None = None) -> tuple[Ints, Floats]:
+        """Each unit's tag [units], and the tag's probability [units, 1].
+
+        With `credit` [tags, k, tags], k probabilities instead: each sums those of the tags
+        that count as the chosen one.
+        """
+        lengths = units.lengths
+        if len(lengths) == 1 and 0 < lengths[0] <= WINDOW:
+            tags, sure = self._batch(units.ids[None], lengths, credit)
+            return tags[0], sure[0]
+        if lengths.max(initial=0) <= WINDOW:
+            return self._rows(units.ids, units.offsets[:-1], lengths, credit)
+        stride = WINDOW - OVERLAP
+        counts = np.maximum(-((OVERLAP - lengths) // stride), 1)
+        shifts = (np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)) * stride
+        sizes = np.minimum(lengths.repeat(counts) - shifts, WINDOW)
+        tags, sure = self._rows(
+            units.ids, units.offsets[:-1].repeat(counts) + shifts, sizes, credit
+        )
+        keep = np.ones(len(tags), bool)
+        for at in (sizes.cumsum() - sizes)[shifts > 0].tolist():
+            seam = self._seam(tags[at - OVERLAP : at], tags[at : at + OVERLAP])
+            keep[at - OVERLAP + seam : at + seam] = False
+        return tags[keep], sure[keep]
+
+    def spans(
+        self, units: Units, tags: Ints, sure: Floats, names: Sequence[str | None]
+    ) -> list[list[RawSpan]]:
+        """Each text's spans. `names` has a name for each label, or None to leave it out."""
+        edges = self.scheme.to_runs(tags, units.offsets)
+        firsts = edges[:-1]
+        labels = self.scheme.label_of[tags[firsts]]
+        scores = np.minimum.reduceat(sure, firsts).astype(float).round(4)
+        (kept,) = np.array([*map(bool, names), False])[labels].nonzero()
+        firsts = firsts[kept]
+        found: list[RawSpan] = list(
+            zip(
+                units.starts[firsts].tolist(),
+                units.ends[edges[kept + 1] - 1].tolist(),
+                [names[label] or "" for label in labels[kept].tolist()],
+                scores[kept].tolist(),
+                strict=True,
+            )
+        )
+        return [found[a:b] for a, b in pairwise(firsts.searchsorted(units.offsets).tolist())]
+
+    def _rows(
+        self, ids: Ints, firsts: Ints, lengths: Ints, credit: Floats | None
+    ) -> tuple[Ints, Floats]:
+        """Label rows of `ids`, and lay the results end to end."""
+        places = lengths.cumsum() - lengths
+        tags = np.empty(lengths.sum(), np.int64)
+        sure = np.empty((len(tags), 1 if credit is None else credit.shape[1]), np.float32)
+        for rows in length_batches(lengths, self._batch_units):
+            sizes = lengths[rows]
+            found, chances = self._batch(ids.take(padded(firsts[rows], sizes), 0), sizes, credit)
+            row, step = (np.arange(found.shape[1]) < sizes[:, None]).nonzero()
+            into = places[rows][row] + step
+            tags[into], sure[into] = found[row, step], chances[row, step]
+        return tags, sure
+
+    def _batch(self, ids: Ints, lengths: Ints, credit: Floats | None) -> tuple[Ints, Floats]:
+        tags, chances = self._decoder.decode(self._network(ids, lengths), lengths)
+        if credit is not None:
+            return tags, np.einsum("btn,btkn->btk", chances, credit[tags])
+        rows, time = tags.shape
+        return tags, chances[np.arange(rows)[:, None], np.arange(time), tags, None]
+
+    def _seam(self, left: Ints, right: Ints) -> int:
+        """Where to pass from one window's tags to the next's: where they agree, near the middle."""
+        agreement = (left == right)[1:] * 1 + self.scheme.allowed[left[:-1], right[1:]]
+        distance = abs(np.arange(1, OVERLAP) - OVERLAP // 2)
+        return 1 + int((agreement * OVERLAP - distance).argmax())

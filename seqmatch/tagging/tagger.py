@@ -1,0 +1,114 @@
+"""The tagger that users load."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from os import PathLike
+from typing import Self
+
+import numpy as np
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.runtime.batching import chunked
+from seqmatch.runtime.folder import Folder, open_model
+from seqmatch.runtime.session import Session
+from seqmatch.tagging.labeller import Labeller
+from seqmatch.tagging.results import Raw, Span, Tagged
+from seqmatch.tagging.scheme import OUTSIDE, Scheme
+from seqmatch.tagging.settings import TaggerSettings
+from seqmatch.tagging.tokens import cut_at, tagged
+from seqmatch.text import segment
+from seqmatch.text.normalize import check_text
+from seqmatch.text.units import Floats, Ints
+from seqmatch.text.vocabulary import Vocabulary
+
+GRAPH = "model.onnx"
+MAX_TEXT = 1_000_000  # characters
+_CHUNK = 100_000  # characters that are sorted into batches together
+
+
+class Tagger:
+    """Labels the words and spans of texts up to MAX_TEXT long. Threads can share one."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, labeller: Labeller, settings: TaggerSettings
+    ) -> None:
+        self.settings = settings
+        self._vocabulary = vocabulary
+        self._labeller = labeller
+        scheme = labeller.scheme
+        #: The model's own labels, as `raw_many` gives them.
+        self.raw_labels = scheme.labels
+        shown = [settings.show.get(label, label) for label in scheme.labels]
+        self._shown = [None if label == OUTSIDE else label for label in shown]
+        #: The labels that spans can have.
+        self.labels = tuple(dict.fromkeys(filter(None, self._shown)))
+        # Labels that are shown alike share their probability: spans by role, tokens in any role.
+        label = np.array([*shown, OUTSIDE])[scheme.label_of]
+        role = np.array([name[0] for name in scheme.names])
+        alike = label[:, None] == label
+        self._credit = np.stack([alike & (role[:, None] == role), alike], 1).astype(np.float32)
+
+    @classmethod
+    def load(cls, model: str | PathLike[str] = "address") -> Self:
+        """Load a shipped model by name, or a model folder."""
+        folder = open_model(model, "tagger")
+        settings, scheme = read_scheme(folder)
+        vocabulary, session = folder.vocabulary(), Session(folder.read(GRAPH))
+
+        def network(ids: Ints, lengths: Ints) -> Floats:
+            return session.run(ids=ids, lengths=lengths)[0]
+
+        unknown = np.zeros((1, 1, vocabulary.features), np.int64)
+        scores, *crf = session.run(ids=unknown, lengths=np.ones(1, np.int64))
+        if scores.shape[2] != len(scheme):
+            raise SeqmatchError("the labels in model.json do not fit the network", path=folder.path)
+        return cls(vocabulary, Labeller(network, scheme, crf[0] if crf else None), settings)
+
+    def tag(self, text: str, *, pretokenized: bool = False) -> Tagged:
+        """Tokens and spans. `pretokenized` keeps each chunk between whitespace whole."""
+        return next(self.tag_many([text], pretokenized=pretokenized))
+
+    def tag_many(self, texts: Iterable[str], *, pretokenized: bool = False) -> Iterator[Tagged]:
+        """`tag` for each text, streamed in order, and much faster than one at a time."""
+        for chunk in _chunks(texts):
+            words = [*map(segment.chunks if pretokenized else segment.words, chunk)]
+            units = self._vocabulary.encode(chunk, words)
+            tags, sure = self._labeller.label(units, self._credit)
+            found = self._labeller.spans(units, tags, sure[:, 0], self._shown)
+            starts, chances = units.starts.tolist(), sure[:, 1].tolist()
+            places = pairwise(units.offsets.tolist())
+            for text, bounds, spans, (a, b) in zip(chunk, words, found, places, strict=True):
+                if spans and not pretokenized:
+                    bounds = cut_at(bounds, (edge for span in spans for edge in span[:2]))
+                yield tagged(text, bounds, spans, starts[a:b], chances[a:b], self.settings.outside)
+
+    def spans_many(self, texts: Iterable[str]) -> Iterator[list[Span]]:
+        """Only the spans of each text. A character model cuts no words for this."""
+        credit = self._credit[:, :1] if self.settings.show else None
+        for chunk in _chunks(texts):
+            units = self._vocabulary.encode(chunk)
+            tags, sure = self._labeller.label(units, credit)
+            found = self._labeller.spans(units, tags, sure[:, 0], self._shown)
+            for text, spans in zip(chunk, found, strict=True):
+                yield [Span(text[span[0] : span[1]], *span) for span in spans]
+
+    def raw_many(self, texts: Iterable[str]) -> Iterator[Raw]:
+        """Plain tuples under the model's own labels, for code that builds on a tagger."""
+        for chunk in _chunks(texts):
+            units = self._vocabulary.encode(chunk)
+            tags, sure = self._labeller.label(units)
+            found = self._labeller.spans(units, tags, sure[:, 0], self.raw_labels)
+            lowest = np.minimum.reduceat(np.append(sure, 1.0), units.offsets[:-1])
+            yield from map(Raw, found, np.where(units.lengths, lowest, 1).round(4).tolist())
+
+
+def read_scheme(folder: Folder) -> tuple[TaggerSettings, Scheme]:
+    """A saved tagger's settings and tags."""
+    settings, labels = folder.section("tagger", TaggerSettings()), folder.config.get("labels")
+    if not isinstance(labels, list) or not all(isinstance(name, str) and name for name in labels):
+        raise SeqmatchError('"labels" in model.json must be a list of names', path=folder.path)
+    return settings, Scheme(labels, settings.scheme)
+
+
+def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    return chunked(texts, lambda text: len(check_text(text, MAX_TEXT)), _CHUNK)

@@ -1,0 +1,143 @@
+"""Train a tagger from a recipe, and save it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import torch
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.nn.encoder import EncoderSettings
+from seqmatch.nn.tagger import TaggerNetwork
+from seqmatch.runtime.folder import Folder, check_target, open_model
+from seqmatch.tagging.scheme import OUTSIDE, Scheme
+from seqmatch.tagging.settings import TaggerSettings
+from seqmatch.tagging.tagger import GRAPH, read_scheme
+from seqmatch.tagging.tokens import cut_at
+from seqmatch.text import segment
+from seqmatch.text.vocabulary import TextSettings
+from seqmatch.training.card import CardSettings, save_model
+from seqmatch.training.export import export
+from seqmatch.training.loop import Outcome, TrainingSettings, Watcher, fit
+from seqmatch.training.recipe import Recipe
+from seqmatch.training.start import refuse_changes, start
+from seqmatch.training.tag_corpus import Corpus, Example, read_corpus, split_dev
+from seqmatch.training.tagger_task import TaggerTask
+
+MAX_LABELS = 200
+
+_TEXT = TextSettings()
+_ENCODER = EncoderSettings(dim=128, dropout=0.4, unit_dropout=0.05, ngram_dropout=0.4)
+
+
+def train_tagger(
+    recipe: Recipe, output: Path, *, overwrite: bool = False, watch: Watcher | None = None
+) -> Outcome:
+    """Train and write the model folder. A run that was cut short goes on where it stopped."""
+    check_target(output, "model", overwrite=overwrite)
+    recipe.section("card", CardSettings())  # a slip here must not surface after the training
+    base = open_model(recipe.data.init, "tagger") if recipe.data.init else None
+    corpus, train, dev = _read(recipe)
+    training = recipe.section("training", _schedule(len(train), fresh=base is None))
+    settings, scheme = _tags(recipe, base, corpus, train)
+    text = recipe.section("text", base.section("text", _TEXT) if base else _TEXT)
+    by_word = text.unit == "word"
+    train_words = [_words(example, cut=True) for example in train] if by_word else None
+    texts = [example.text for example in train]
+    begun = start(recipe, base, texts, _TEXT, _ENCODER, bounds=train_words)
+
+    torch.manual_seed(training.seed)
+    network = TaggerNetwork(begun.vocabulary, begun.encoder, scheme, crf=settings.crf)
+    network.keep_tags(begun.load_into(network))
+    task = TaggerTask(
+        network,
+        begun.vocabulary,
+        scheme,
+        train,
+        dev,
+        batch_size=training.batch_size,
+        train_words=train_words,
+        dev_words=[_words(example, cut=False) for example in dev] if by_word else None,
+    )
+    outcome = fit(task, training, recipe.checkpoint(output), watch)
+    save_model(
+        output,
+        "tagger",
+        recipe,
+        begun,
+        config={"labels": scheme.labels, "tagger": asdict(settings)},
+        contents={GRAPH: export_tagger(network, begun.vocabulary.features)},
+        scores=outcome.scores,
+        overwrite=overwrite,
+    )
+    return outcome
+
+
+def export_tagger(network: TaggerNetwork, features: int) -> bytes:
+    inputs = {"ids": torch.zeros(2, 3, features, dtype=torch.long), "lengths": torch.tensor([3, 2])}
+    return export(network, inputs, ["scores", "crf"] if network.crf else ["scores"])
+
+
+def _read(recipe: Recipe) -> tuple[Corpus, list[Example], list[Example]]:
+    data = recipe.data
+    if not data.train:
+        raise SeqmatchError("name a file to train on", path=recipe.path)
+    corpus = read_corpus(data.train, encoding=data.encoding)
+    if not any(example.spans for example in corpus.examples):
+        raise SeqmatchError("nothing is labelled, so there is nothing to learn", path=data.train[0])
+    if data.dev:
+        return corpus, corpus.examples, read_corpus(data.dev, encoding=data.encoding).examples
+    seed = recipe.section("training", TrainingSettings()).seed
+    train, dev = split_dev(corpus.examples, share=data.dev_share, seed=seed)
+    return corpus, train, dev or train
+
+
+def _schedule(rows: int, *, fresh: bool) -> TrainingSettings:
+    """Defaults that suit the corpus: a small one needs more passes, a large one fewer."""
+    batch_size = min(max(rows // 300, 8), 32 if rows < 100_000 else 128)
+    steps = -(-rows // batch_size)
+    epochs = max(min(20, 20_000 // steps), min(600 // steps, 150), 4)
+    return TrainingSettings(
+        epochs=epochs,
+        batch_size=batch_size,
+        learning_rate=0.005 if fresh else 0.002,
+        weight_decay=0.05 if fresh else 0.0,
+        averaging=0.998,
+        patience=max(6, epochs // 3),
+    )
+
+
+def _tags(
+    recipe: Recipe, base: Folder | None, corpus: Corpus, train: Sequence[Example]
+) -> tuple[TaggerSettings, Scheme]:
+    labels = sorted({span[2] for example in train for span in example.spans})
+    settings = TaggerSettings(scheme="io" if corpus.bare else "bioes", outside=corpus.outside)
+    if base:
+        saved, known = read_scheme(base)
+        refuse_changes(recipe, "tagger", saved, ["scheme"])
+        # A label that the corpus teaches is one that its author wants to see.
+        show = {label: shown for label, shown in saved.show.items() if label not in labels}
+        outside = saved.outside if corpus.outside == OUTSIDE else corpus.outside
+        settings = replace(saved, show=show, outside=outside)
+        labels = list(dict.fromkeys([*known.labels, *labels]))
+    settings = recipe.section("tagger", settings)
+    if len(labels) > MAX_LABELS:
+        raise SeqmatchError(
+            f"{len(labels)} labels are over the limit of {MAX_LABELS}; is the tag the last column?",
+            path=recipe.data.train[0],
+        )
+    if unknown := sorted(settings.show.keys() - set(labels)):
+        raise SeqmatchError(f"[tagger] show names {unknown[0]!r}, no label", path=recipe.path)
+    return settings, Scheme(labels, settings.scheme)
+
+
+def _words(example: Example, *, cut: bool) -> segment.Bounds:
+    """The corpus's own words if it has any, or else ours: for training, `cut` at the spans."""
+    if example.tokens and any(len(token) > 1 and not token.isascii() for token in example.tokens):
+        bounds, end = [], 0
+        for token in example.tokens:
+            at = example.text.index(token, end)
+            bounds.append((at, end := at + len(token)))
+        return bounds
+    edges = [edge for span in example.spans for edge in span[:2]] if cut else []
+    return cut_at(segment.words(example.text), edges)
