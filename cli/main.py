@@ -25,6 +25,7 @@ _COMMANDS = {
     "models": "List the shipped models, or show a model's card.",
     "serve": "Offer tag, parse, score and search over HTTP.",
 }
+_MANY_THREADS = ("train", "index", "dedupe")
 
 
 class _Commands(click.Group):
@@ -34,6 +35,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
+        if cmd_name not in _MANY_THREADS:
+            # A job is one core; BLAS would start a thread for every core in every worker.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = import_module(f".{cmd_name}", __package__).command
         return command
 

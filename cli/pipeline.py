@@ -1,6 +1,5 @@
 """The path that every record takes: input, chunks, workers, output, and a summary of bad rows."""
 
-import os
 import signal
 import sys
 import threading
@@ -15,7 +14,7 @@ from seqmatch.errors import SeqmatchError
 from seqmatch.files.output import refuse_overwrite
 from seqmatch.files.records import Record, Records
 from seqmatch.files.text import Source, is_stream, label
-from seqmatch.jobs import chunks, run_ordered
+from seqmatch.jobs import chunks, run_ordered, sparing
 
 from .formats import Layout, Result, View, choose_format, open_sink
 from .terminal import Progress, colours, note
@@ -51,8 +50,6 @@ def run(
         text_column=records.text_column,
         colours=colours() if output is None else None,
     )
-    # A job is one core; BLAS would otherwise start a thread for every core in every worker.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     slow = records.path is not None and is_stream(records.path)
     source = chunks(records, lambda record: len(record.text), slow=slow)
     progress = Progress(shown=output is not None or not sys.stdout.isatty())
@@ -96,22 +93,13 @@ def _prepare(load: Callable[[], Work], layout: Layout) -> Callable[[list[Record]
 
 def _encode(work: Work, layout: Layout, chunk: list[Record]) -> _Encoded:
     items, faults = [], []
-    try:
-        good = [record for record in chunk if not record.error]
-        results = iter(work(good) if good else ())
-        for record in chunk:
-            result = layout.view.empty(record.text) if record.error else next(results)
-            item, fault = layout.encode(record, result)
-            items.append(item)
-            if fault:
-                faults.append((record.line, fault))
-    except SeqmatchError as error:
-        if len(chunk) == 1 and not chunk[0].error:
-            return _encode(work, layout, [chunk[0]._replace(error=str(error))])
-        if len(chunk) == 1:
-            raise
-        # Halving finds the text that the model refused and spares the others.
-        half = len(chunk) // 2
-        left, right = _encode(work, layout, chunk[:half]), _encode(work, layout, chunk[half:])
-        return left[0] + right[0], left[1] + right[1]
+    results = sparing(work, [record for record in chunk if not record.error])
+    for record in chunk:
+        result = layout.view.empty(record.text) if record.error else next(results)
+        if isinstance(result, SeqmatchError):
+            record, result = record._replace(error=str(result)), layout.view.empty(record.text)
+        item, fault = layout.encode(record, result)
+        items.append(item)
+        if fault:
+            faults.append((record.line, fault))
     return items, faults

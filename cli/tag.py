@@ -40,21 +40,21 @@ def command(
     view = View(
         columns=("spans", "labels", "offsets", "score", "tokens"),
         flatten=_flatten,
-        draw=partial(_draw, _is_address_model(model)),
+        draw=partial(_draw, _label_names(model)),
         empty=_empty,
     )
     load = partial(_load, model, pretokenized)
     pipeline.run(records, load, view, output=output, form=form, jobs=jobs)
 
 
-def _is_address_model(model: str) -> bool:
-    """Whether the model finds addresses and nothing else, so that the rest is 非地址."""
+def _label_names(model: str) -> dict[str, str]:
+    """What the terminal calls each label. Only a model of addresses alone has 非地址."""
     from seqmatch.runtime.folder import open_model
+    from seqmatch.tagging.tagger import read_scheme
 
-    config = open_model(model, "tagger").config
-    show = config.get("show") or {}
-    shown = {show.get(label, label) for label in config.get("labels", ())} - {"O"}
-    return shown in ({"address"}, {"地址"})
+    settings, scheme = read_scheme(open_model(model, "tagger"))
+    shown = {settings.show.get(label, label) for label in scheme.labels} - {"O"}
+    return {"address": "地址", "O": "非地址"} if shown in ({"address"}, {"地址"}) else {}
 
 
 def _load(model: str, pretokenized: bool) -> pipeline.Work:
@@ -88,14 +88,14 @@ def _style(label: str) -> str:
     return "bold " + _STYLES[0 if label == "address" else sum(map(ord, label)) % len(_STYLES)]
 
 
-def _draw(chinese: bool, result: Result) -> Iterator[Line]:
-    names = {"address": "地址", "O": "非地址"} if chinese else {}
+def _draw(names: dict[str, str], result: Result) -> Iterator[Line]:
+    found = {span["label"] for span in result["spans"]}
     spans = [(span["start"], span["end"], _style(span["label"])) for span in result["spans"]]
     yield highlight(result["text"], spans)
     rows = []
     for token in result["tokens"]:
         label = token["label"]
-        style = "" if label == "O" else _style(label)
+        style = _style(label) if label in found else ""
         shown = (names.get(label, label), style or "dim")
         rows.append([(token["text"], style), shown, (f"{token['score']:.2f}", "dim")])
     yield from grid(rows)

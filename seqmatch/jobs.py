@@ -66,6 +66,24 @@ def run_ordered(
         yield from _in_workers(load, chain(head, remaining), jobs)
 
 
+def sparing(
+    work: Callable[[list[Item]], Iterable[Result]], items: list[Item]
+) -> Iterator[Result | SeqmatchError]:
+    """`work`'s result for each item, or the error of an item that it refuses, in order."""
+    done = 0
+    try:
+        for result in work(items) if items else ():
+            yield result
+            done += 1
+    except SeqmatchError as error:
+        rest = items[done:]
+        if len(rest) == 1:
+            yield error
+        else:  # halving finds the refused item and spares the others
+            yield from sparing(work, rest[: len(rest) // 2])
+            yield from sparing(work, rest[len(rest) // 2 :])
+
+
 def _with_pauses(items: Iterable[Item]) -> Iterator[Item]:
     queue: Queue[Any] = Queue(CHUNK_ITEMS)
 

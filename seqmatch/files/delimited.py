@@ -53,9 +53,11 @@ def sniff(head: Sequence[Line], usual: str, expect: Collection[str]) -> Dialect:
         quoted = any("\n" in cell for row in split(head, dialect) for cell in row.cells)
         dialect = replace(dialect, unquoted=stray and not quoted)
     else:
-        after = re.compile(re.escape(dialect.separator) + r"\S")
-        bare = (re.sub(r'"[^"]*"', "x", text) for text in texts)
-        dialect = replace(dialect, spaced=bool(texts) and not any(map(after.search, bare)))
+        after = re.compile(re.escape(dialect.separator) + r'[^\s"]')
+        bare = "".join(re.sub(r'"[^"]*"', '""', text) for text in texts)
+        dialect = replace(
+            dialect, spaced=f"{dialect.separator} " in bare and not after.search(bare)
+        )
     return dialect
 
 

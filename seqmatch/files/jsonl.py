@@ -12,6 +12,7 @@ from seqmatch.files.text import Line, Source, label, scan_lines, suffix
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_DOCUMENT = re.compile(r"\s*([\[{]\s*$|\[\s*\{)")  # one JSON value where lines were due
 # Legal in JSON, but they would drive a terminal, split a line or fail to encode.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -24,9 +25,9 @@ def dumps(value: Any) -> str:
 def scan_objects(lines: Iterator[Line], path: Source) -> Iterator[tuple[int, Any, str | None]]:
     """Each line's number, value and fault. A faulty line's value is its text."""
     filled: Iterator[Line] = (line for line in lines if line[2] or not line[1].isspace())
-    if suffix(path) == ".json" and (first := next(filled, None)):
+    if first := next(filled, None):
         filled = chain([first], filled)
-        if first[1].strip() == "{" or first[1].lstrip().startswith("["):
+        if _DOCUMENT.match(first[1]) or (suffix(path) == ".json" and first[1].startswith("[")):
             yield from _document(list(filled), path)
     for number, text, fault in filled:
         value, fault = (text.strip(), fault) if fault else _decode(text.strip())
@@ -34,7 +35,7 @@ def scan_objects(lines: Iterator[Line], path: Source) -> Iterator[tuple[int, Any
 
 
 def read_objects(path: Source, *, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
-    """The value on each line that is not blank, or the numbered items of a .json array."""
+    """The value on each line that is not blank, or the numbered items of one JSON array."""
     for number, value, fault in scan_objects(scan_lines(path, encoding=encoding), path):
         if fault:
             raise SeqmatchError(fault, path=label(path), line=number)
@@ -53,9 +54,9 @@ def _decode(text: str) -> tuple[Any, str | None]:
 def _document(lines: list[Line], path: Source) -> Iterator[tuple[int, Any, None]]:
     for number, _, fault in lines:
         if fault:
-            raise SeqmatchError(fault, path=path, line=number)
+            raise SeqmatchError(fault, path=label(path), line=number)
     value, fault = _decode("".join(text for _, text, _ in lines))
     if fault:
-        raise SeqmatchError(fault, path=path)
+        raise SeqmatchError(fault, path=label(path))
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
         yield number, item, None

@@ -10,8 +10,6 @@ from seqmatch.files import jsonl, tables
 from seqmatch.files.rows import key
 from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, label, scan_lines, suffix
 
-MAX_TEXT = 1_000_000  # characters in one record's text
-
 # Names that only show a row to be a header; they never choose the column.
 _OTHER_NAMES = ("id", "name", "phone", "序号", "编号", "订单号", "姓名", "收件人", "电话", "备注")
 _LATE_FIELDS = "other_fields"
@@ -37,11 +35,7 @@ class Records:
     path: Source | None = None
 
     def __iter__(self) -> Iterator[Record]:
-        for record in self.rows:
-            if len(record.text) > MAX_TEXT:
-                fault = f"the text is over the limit of {MAX_TEXT:,} characters"
-                record = record._replace(text="", error=fault)
-            yield record
+        return iter(self.rows)
 
 
 def text_records(texts: Iterable[str]) -> Records:
