@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -96,10 +96,12 @@ def _from_object(row: Any) -> Example:
         raise SeqmatchError(
             f'each of "{key}" must be [start, end, "label"] or {{"start", "end", "label"}}'
         ) from None
-    spans = sorted(marks)
-    for before, after in pairwise(spans):
-        if after[0] < before[1]:
-            raise SeqmatchError(f"the spans {list(before)} and {list(after)} overlap")
+    spans: list[Mark] = []
+    for span in sorted(marks, key=lambda mark: (mark[0], -mark[1], mark[2])):
+        if not spans or span[0] >= spans[-1][1]:
+            spans.append(span)
+        elif not isinstance(row[key], dict):  # CLUENER's shape may nest spans; the outer one stays
+            raise SeqmatchError(f"the spans {list(spans[-1])} and {list(span)} overlap")
     return Example(text, tuple(spans))
 
 

@@ -1,0 +1,1 @@
+"""Build the training files of the address-elements model and the element benchmarks."""
