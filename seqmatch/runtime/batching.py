@@ -28,7 +28,7 @@ def chunked(items: Iterable[T], size: Callable[[T], int], budget: int) -> Iterat
 
 
 def length_batches(lengths: Ints, budget: int = 2048) -> Iterator[Ints]:
-    """Row numbers, longest first, at most `budget` padded units a batch. Empty rows are left out."""
+    """Row numbers, longest first, at most `budget` padded units a batch. Skips empty rows."""
     order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
     falling = -lengths[order]
     at = 0
@@ -45,4 +45,10 @@ def padded(firsts: Ints, lengths: Ints) -> Ints:
     """[rows, longest] indices into a flat array; past its end a row repeats its last unit."""
     steps = np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)
     places: Ints = firsts[:, None] + steps
+    return places
+
+
+def ranges(firsts: Ints, lengths: Ints) -> Ints:
+    """`range(first, first + length)` for each row, end to end."""
+    places: Ints = np.arange(lengths.sum()) + (firsts - lengths.cumsum() + lengths).repeat(lengths)
     return places

@@ -1,12 +1,14 @@
 """Fold the ways of writing a character into one, never changing a text's length."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
 from seqmatch.errors import SeqmatchError
 
 INVISIBLE = "\u200b"
+_NOISE = re.compile(r"[\W_]+")
 
 
 @cache
@@ -22,6 +24,11 @@ def fold(text: str) -> str:
     Whitespace becomes a space, a tab or a line feed, and what has no width becomes INVISIBLE.
     """
     return text.translate(fold_table())
+
+
+def bare(text: str) -> str:
+    """A text without what does not make it another: case, width, spaces and punctuation."""
+    return _NOISE.sub("", fold(text)) or text
 
 
 def check_text(text: object, limit: int) -> str:

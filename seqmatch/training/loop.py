@@ -90,6 +90,13 @@ def shuffled_batches(lengths: Ints, size: int, rng: np.random.Generator) -> list
     return [order[at : at + size] for at in rng.permutation(np.arange(0, len(order), size))]
 
 
+def to_device(network: nn.Module, device: str) -> None:
+    try:
+        network.to(device)
+    except (RuntimeError, AssertionError):
+        raise SeqmatchError(f"torch cannot use the device {device!r}") from None
+
+
 def fit(
     task: Task, settings: TrainingSettings, progress: Path | None, watch: Watcher | None = None
 ) -> Outcome:
@@ -114,10 +121,7 @@ class _Run:
         self, task: Task, settings: TrainingSettings, progress: Path | None, watch: Watcher | None
     ) -> None:
         self.task, self.settings, self.progress, self.watch = task, settings, progress, watch
-        try:
-            task.network.to(settings.device)
-        except (RuntimeError, AssertionError):
-            raise SeqmatchError(f"torch cannot use the device {settings.device!r}") from None
+        to_device(task.network, settings.device)
         self.live: list[Tensor] = [p for p in task.network.parameters() if p.requires_grad]
         self.average, self.best = _copies(self.live), _copies(self.live)
         self.kept = self.live + self.average + self.best

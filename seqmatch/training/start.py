@@ -73,7 +73,7 @@ def start(
         refuse_changes(recipe, "text", text, _SHAPE["text"])
         refuse_changes(recipe, "encoder", encoder, _SHAPE["encoder"])
     text, encoder = recipe.section("text", text), recipe.section("encoder", encoder)
-    vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=base and base.vocabulary())
+    vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=base.vocabulary() if base else None)
     vectors: dict[str, Floats] = {}
     if path := recipe.data.vectors:
         from seqmatch.training.vectors import read_vectors

@@ -1,0 +1,1 @@
+"""Builds the shipped question matcher: its data, its pre-training and its teacher."""

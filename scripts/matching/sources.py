@@ -1,0 +1,245 @@
+"""The public and model-written sets behind the shipped matcher, with every test row removed.
+
+Sets marked academic, research or non-commercial are read here only to be kept out.
+"""
+
+import csv
+import html
+import json
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from xml.etree import ElementTree
+
+from scripts.public import ROOT, data, sentences
+from seqmatch.matching.settings import Relation
+from seqmatch.text.normalize import bare
+
+# Model-written FAQs that are never trained on, so that they can choose settings and thresholds.
+DEV_DOMAINS = ("everyday-study-language", "furniture", "games", "gym", "hotel", "pet-shop")
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A question, and candidates labelled 1 or 0; None where nobody has judged."""
+
+    source: str
+    relation: Relation
+    question: str
+    candidates: list[str]
+    labels: list[float | None]
+
+
+@dataclass(frozen=True)
+class Intent:
+    questions: tuple[str, ...]
+    answer: str
+    group: int = -1  # intents of one group are near misses of each other
+
+
+@dataclass(frozen=True)
+class DevFaq:
+    """Entries to index (some have no wordings), and queries with the number of the right one."""
+
+    entries: list[Intent]
+    queries: list[tuple[str, int]]
+
+
+def tsv(folder: str, file: str) -> list[list[str]]:
+    text = data(folder, file).read_text(encoding="utf-8-sig").replace("\ufeff", "")
+    return [line.split("\t") for line in text.split("\n") if line]
+
+
+def comma(folder: str, file: str, encoding: str = "utf-8-sig") -> list[list[str]]:
+    with data(folder, file).open(encoding=encoding, newline="") as lines:
+        return list(csv.reader(lines))[1:]
+
+
+def objects(folder: str, file: str) -> list[Any]:
+    return [json.loads(line) for line in data(folder, file).read_bytes().splitlines()]
+
+
+def pair_key(a: str, b: str) -> tuple[str, ...]:
+    return tuple(sorted((bare(a), bare(b))))
+
+
+@cache
+def test_texts() -> set[str]:
+    """Texts of the test sets, and of the dev sets that set a test's threshold."""
+    texts = [t for f in ("dev.txt", "test.txt") for row in tsv("lcqmc", f) for t in row[:2]]
+    texts += [t for row in comma("bq", "test.csv") for t in row[:2]]
+    texts += [t for row in tsv("nlpcc-dbqa", "nlpcc2017.dbqa.test") for t in row[1:]]
+    texts += [t for row in tsv("insurance-zhidao", "corpus.txt")[1::5] for t in row]
+    texts += [t for row in objects("telecom-faq", "train.json") for t in row["questions"]]
+    texts += [row[0] for row in objects("telecom-faq", "valid.json")]
+    return set(map(bare, texts))
+
+
+@cache
+def test_pairs() -> set[tuple[str, ...]]:
+    """Pairs held out although their texts also occur in training pairs."""
+    rows = tsv("afqmc", "dev.txt") + comma("bq", "dev.csv")
+    return {pair_key(row[0], row[1]) for row in rows}
+
+
+def allowed(text: str) -> bool:
+    return any(map(str.isalnum, text)) and bare(text) not in test_texts()
+
+
+def grouped(source: str, relation: Relation, rows: list[list[str]]) -> list[Judged]:
+    """Rows of two texts and a label, gathered by their first text."""
+    found: dict[str, dict[str, float | None]] = defaultdict(dict)
+    for a, b, label in rows:
+        found[a.strip()][b.strip()] = min(float(label), 1.0)
+    return [Judged(source, relation, a, [*bs], [*bs.values()]) for a, bs in found.items()]
+
+
+def question_pairs() -> Iterator[Judged]:
+    mixed = [row for f in ("dev.csv", "test.csv") for row in tsv("atec-ccks", f)[1:]]
+    ant = [bool(re.search("花呗|借呗", row[0] + row[1])) for row in mixed]
+    sets = {
+        "bq": comma("bq", "sim_webank.csv", "gb18030"),
+        "atec": [row[1:] for row in tsv("atec", "atec_nlp_sim_train.csv")],
+        "chip-sts": [row[:3] for row in comma("chip-sts", "train.csv")],
+    }
+    sets["atec"] += comma("atec", "resplit_dev.csv")
+    for row, is_ant in zip(mixed, ant, strict=True):
+        sets["atec" if is_ant else "bq"].append(row)
+    for path in sorted((ROOT / "corpora" / "pairs").glob("*.txt")):
+        sets.setdefault("written-pairs", []).extend(_written_pairs(path.read_text("utf-8")))
+    for source, rows in sets.items():
+        kept = [row for row in rows if len(row) == 3 and pair_key(*row[:2]) not in test_pairs()]
+        yield from grouped(source, "duplicate", kept)
+
+
+def _written_pairs(content: str) -> Iterator[list[str]]:
+    for line in content.splitlines():
+        same, _, others = line.partition("≠")
+        wordings = same.split("|")
+        for at, a in enumerate(wordings):
+            yield from ([a, b, "1"] for b in wordings[at + 1 :])
+            yield from ([a, b, "0"] for b in others.split("|") if b)
+
+
+def paragraphs() -> Iterator[tuple[str, dict[str, Any]]]:
+    """SQuAD-style paragraphs, each with its source."""
+    files = {
+        "cmrc2018": ("cmrc2018_dev.json", "cmrc2018_trial.json"),
+        "drcd": ("DRCD_dev.json", "DRCD_test.json"),
+        "xquad-zh": ("xquad.zh.json",),
+        "dureader": ("checklist_dev.json",),
+    }
+    for source, names in files.items():
+        for name in names:
+            for article in json.loads(data(source, name).read_bytes())["data"]:
+                yield from ((source, paragraph) for paragraph in article["paragraphs"])
+
+
+def sentence_choices() -> Iterator[Judged]:
+    """Which sentence of a passage, or which reply, answers a question."""
+    for source, paragraph in paragraphs():
+        context = paragraph["context"]
+        for qa in paragraph["qas"]:
+            answer = qa["answers"][0]
+            at = answer["answer_start"] if answer["text"] else -1
+            parts, labels, start = sentences(context)[:24], [], 0
+            for part in parts:
+                start = context.index(part, start)
+                labels.append(
+                    float(at >= 0 and start < at + len(answer["text"]) and at < start + len(part))
+                )
+                start += len(part)
+            yield Judged(source, "answer", qa["question"], parts, [*labels])
+    for path in sorted((ROOT / "corpora" / "passages").glob("*.txt")):
+        for block in path.read_text("utf-8").split("\n\n"):
+            lines = [line.partition("<=") for line in block.splitlines()]
+            for at, (_, _, questions) in enumerate(lines):
+                marks: list[float | None] = [float(n == at) for n in range(len(lines))]
+                for question in filter(None, questions.split("|")):
+                    yield Judged(
+                        "written-passages", "answer", question, [x[0] for x in lines], marks
+                    )
+    asked = {row[0]: row[1] for row in tsv("beike-qa", "train.query.tsv")}
+    replies = [[asked[row[0]], row[2], row[3]] for row in tsv("beike-qa", "train.reply.tsv")]
+    yield from grouped("beike-qa", "answer", replies)
+
+
+@cache
+def faqs() -> dict[str, list[Intent]]:
+    """Questions with their answers and no labelled negatives, dev rows included."""
+    taipei = ElementTree.parse(data("taipei-faq", "taipei_faq.xml")).iter("data")
+    webqa = json.loads(data("webqa", "me_test.ann.json").read_bytes()).values()
+    oasst = json.loads(data("oasst-zh", "oaast_sft_zh.json").read_bytes())
+    shop = data("csds-summaries", "gold_refs.txt").read_text("utf-8")
+    gov = comma("xiamen-gov", "govline.csv")
+    rows = {
+        "insurance-zhidao": [(q, a) for q, a in tsv("insurance-zhidao", "corpus.txt")[1:]],
+        "xiamen-gov": [(row[0], row[3]) for row in gov],
+        "taipei-faq": [
+            (x.findtext("news_title", ""), x.findtext("news_content", "")) for x in taipei
+        ],
+        "webqa": [(x["question"], next(iter(x["evidences"].values()))["evidence"]) for x in webqa],
+        "dureader": [(x["question"], x["context"]) for x in objects("dureader", "qg_dev.json")],
+        "oasst-zh": [
+            x["history"][0] if x["history"] else (x["instruction"], x["output"]) for x in oasst
+        ],
+        "csds-summaries": re.findall(
+            "用户(?:询问|咨询|表示)([^。]+)。客服(?:回复|表示|回答)?([^。]+。)", shop
+        ),
+    }
+    found = {}
+    for source, pairs in rows.items():
+        tidy = {_plain(q)[:200]: _plain(a) for q, a in pairs}
+        found[source] = [Intent((q,), a) for q, a in tidy.items() if allowed(q) and allowed(a)]
+    for path in sorted((ROOT / "corpora" / "faq").glob("*.txt")):
+        found[path.stem] = [
+            Intent(wordings, line.partition("=>")[2], group)
+            for group, block in enumerate(path.read_text("utf-8").split("\n\n"))
+            for line in block.splitlines()
+            if (wordings := tuple(filter(allowed, line.partition("=>")[0].split("|"))))
+        ]
+    return found
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.sub("<[^>]*>", " ", html.unescape(text)).split())
+
+
+def _is_dev(source: str, intent: Intent) -> bool:
+    if source in ("insurance-zhidao", "xiamen-gov", "taipei-faq"):
+        return zlib.crc32(bare(intent.questions[0]).encode()) % 10 == 0
+    return source in DEV_DOMAINS
+
+
+def training_faqs() -> dict[str, list[Intent]]:
+    kept = {name: [x for x in intents if not _is_dev(name, x)] for name, intents in faqs().items()}
+    return {name: intents for name, intents in kept.items() if intents}
+
+
+def dev_faqs() -> dict[str, DevFaq]:
+    """Public sets: answers alone. Model-written ones: every other wording, the rest as queries."""
+    found = {}
+    for name, intents in faqs().items():
+        held = [at for at, intent in enumerate(intents) if _is_dev(name, intent)]
+        if name in DEV_DOMAINS:
+            entries = [Intent(x.questions[::2], x.answer, x.group) for x in intents]
+            found[name] = DevFaq(
+                entries, [(q, at) for at in held for q in intents[at].questions[1::2]]
+            )
+        elif held:
+            entries = [Intent((), intent.answer) for intent in intents]
+            found[name] = DevFaq(entries, [(intents[at].questions[0], at) for at in held])
+    return found
+
+
+def labelled() -> Iterator[Judged]:
+    """Every labelled training group."""
+    for group in (*question_pairs(), *sentence_choices()):
+        kept = [at for at, text in enumerate(group.candidates) if allowed(text)]
+        if kept and allowed(group.question):
+            texts, labels = [group.candidates[at] for at in kept], [group.labels[at] for at in kept]
+            yield Judged(group.source, group.relation, group.question, texts, labels)

@@ -1,0 +1,180 @@
+"""Score pairs of texts and rank candidates."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import tee
+from os import PathLike
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.matching.network import CROSS, READER, Network, Reading
+from seqmatch.matching.rarity import Rarity
+from seqmatch.matching.settings import MatcherSettings, Relation
+from seqmatch.runtime.batching import chunked
+from seqmatch.runtime.folder import Folder, open_model
+from seqmatch.runtime.session import Session
+from seqmatch.text.normalize import check_text
+from seqmatch.text.units import Floats, Ints
+
+QUESTION_LIMIT = 2_000  # characters; also of both texts of a duplicate pair
+ANSWER_LIMIT = 100_000
+
+_CHUNK = 24_000  # characters whose states are held at once
+
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Ranked:
+    text: str
+    index: int  # among the candidates as given, from 0
+    score: float
+
+
+class Matcher:
+    """A trained MGSC. Safe to share between threads."""
+
+    def __init__(
+        self, network: Network, folder: Folder | None = None, *, relation: Relation | None = None
+    ) -> None:
+        self.network, self.folder = network, folder
+        self.settings = network.settings
+        self.relation: Relation = relation or self.settings.relation or "answer"
+
+    @classmethod
+    def load(cls, model: str | PathLike[str] = "answer") -> Self:
+        """Open a shipped matcher by name, or a folder."""
+        folder = open_model(model, "matcher")
+        settings = folder.section("matcher", MatcherSettings())
+        reader, cross = (Session(folder.read(name)) for name in (READER, CROSS))
+        return cls(Network(settings, folder.vocabulary(), reader, cross), folder)
+
+    def score(self, a: str, b: str) -> float:
+        """From 0 to 1: how likely `b` answers, or means the same as, `a`."""
+        return next(self.score_many([(a, b)]))
+
+    def score_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[float]:
+        """Streams, in order. Each score depends on its pair alone."""
+        for probabilities in self._judge(pairs):
+            yield from _rounded(probabilities[:, 0])
+
+    def classify(self, a: str, b: str) -> dict[str, float]:
+        """Each class's probability, likeliest first. Needs a softmax head."""
+        return next(self.classify_many([(a, b)]))
+
+    def classify_many(self, pairs: Iterable[tuple[str, str]]) -> Iterator[dict[str, float]]:
+        if not self.settings.classes:
+            raise SeqmatchError("this matcher gives a score, not classes; use score")
+        for probabilities in self._judge(pairs):
+            for row in probabilities:
+                named = zip(self.settings.classes, _rounded(row), strict=True)
+                yield dict(sorted(named, key=lambda item: -item[1]))
+
+    def rank(self, question: str, candidates: Iterable[str]) -> list[Ranked]:
+        """All candidates, best first. What most of them share counts for less."""
+        return next(self.rank_many([(question, candidates)]))
+
+    def rank_many(self, groups: Iterable[tuple[str, Iterable[str]]]) -> Iterator[list[Ranked]]:
+        """`rank` for each question and its own candidates. Streams, in order."""
+        mine, judged = tee(self._checked(question, candidates) for question, candidates in groups)
+        for (_, texts), found in zip(mine, self.judge_many(judged), strict=True):
+            shown = _rounded(found[:, 0])
+            order = np.argsort(-found[:, 0], kind="stable").tolist()
+            yield [Ranked(texts[i], i, shown[i]) for i in order]
+
+    def judge_many(self, groups: Iterable[tuple[str, Iterable[str]]]) -> Iterator[Scores]:
+        """For each question, the probabilities [candidates, outputs] behind `rank`."""
+        checked = (self._checked(question, candidates) for question, candidates in groups)
+        for chunk in chunked(checked, _characters, _CHUNK):
+            ends = np.cumsum([len(texts) for _, texts in chunk])
+            yield from np.split(self._probabilities(chunk), ends[:-1])
+
+    def embed(self, texts: Iterable[str]) -> Floats:
+        """[texts, dim] unit-length vectors, whose dot products roughly follow meaning."""
+        chunks = chunked(texts, lambda text: len(check_text(text, ANSWER_LIMIT)), _CHUNK // 4)
+        parts = [self.read_answers(chunk).text_vectors() for chunk in chunks]
+        return np.concatenate([np.zeros((0, self.network.dim), np.float32), *parts])
+
+    def read_questions(self, texts: Sequence[str]) -> Reading:
+        return self.network.read(texts, self.settings.question_length)
+
+    def read_answers(self, texts: Sequence[str]) -> Reading:
+        return self.network.read(texts, self.settings.answer_length)
+
+    def compare(
+        self,
+        questions: Reading,
+        texts: Sequence[str],
+        pairs: tuple[Ints, Ints],
+        relation: Relation,
+        shares: Floats | None = None,
+    ) -> Floats:
+        """Calibrated logits [pairs, outputs] of `questions[pairs[0]]` with `texts[pairs[1]]`.
+
+        `shares` is `Rarity.shares` of each question, end to end; only answers use it.
+        """
+        i, j = pairs
+        logits = np.empty((len(i), len(self.settings.classes) or 1), np.float32)
+        at = 0
+        for chunk in chunked(texts, len, 2 * _CHUNK):
+            (here,) = ((at <= j) & (j < at + len(chunk))).nonzero()
+            mine, theirs, at = i[here], j[here] - at, at + len(chunk)
+            if relation == "answer":
+                answers = self.read_answers(chunk)
+                logits[here] = self.network.cross(
+                    questions, answers, (mine, theirs), relation, shares
+                )
+            else:
+                others = self.read_questions(chunk)
+                forth = self.network.cross(questions, others, (mine, theirs), relation)
+                back = self.network.cross(others, questions, (theirs, mine), relation)
+                logits[here] = (forth + back) / 2
+        scale, shift = self.settings.calibration.get(relation, (1.0, 0.0))
+        return logits * np.float32(scale) + np.float32(shift)
+
+    def _checked(self, question: str, candidates: Iterable[str]) -> tuple[str, list[str]]:
+        if isinstance(candidates, str):
+            raise SeqmatchError("expected a list of candidates, not one string")
+        limit = ANSWER_LIMIT if self.relation == "answer" else QUESTION_LIMIT
+        return check_text(question, QUESTION_LIMIT), [check_text(c, limit) for c in candidates]
+
+    def _judge(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Scores]:
+        for chunk in chunked((self._checked(a, [b]) for a, b in pairs), _characters, _CHUNK):
+            yield self._probabilities(chunk)
+
+    def _probabilities(self, groups: list[tuple[str, list[str]]]) -> Scores:
+        """[pairs, outputs] for each question with each of its candidates."""
+        questions = self.read_questions([question for question, _ in groups])
+        sizes = [len(texts) for _, texts in groups]
+        everything = [text for _, texts in groups for text in texts]
+        distinct = {text: n for n, text in enumerate(dict.fromkeys(everything))}
+        i = np.arange(len(groups)).repeat(sizes)
+        j = np.array([distinct[text] for text in everything], np.int64)
+        shares = None
+        if self.relation == "answer" and max(sizes) > 1:
+            asked = np.split(questions.units.keys, questions.units.offsets[1:-1])
+            collections = (self.network.vocabulary.encode(texts) for _, texts in groups)
+            rarities = (Rarity.count(units.keys, units.lengths) for units in collections)
+            shares = np.concatenate([r.shares(k) for r, k in zip(rarities, asked, strict=True)])
+        return probabilities(self.compare(questions, list(distinct), (i, j), self.relation, shares))
+
+
+def probabilities(logits: Floats) -> Scores:
+    """The sigmoid of one output, or the softmax of several."""
+    wide = logits.astype(np.float64)
+    rivals = np.logaddexp.reduce(wide, axis=1, keepdims=True)
+    result: Scores = np.exp(wide - (np.logaddexp(wide, 0) if wide.shape[1] == 1 else rivals))
+    return result
+
+
+def _characters(group: tuple[str, list[str]]) -> int:
+    return len(group[0]) + sum(map(len, group[1]))
+
+
+def _rounded(scores: Scores) -> list[float]:
+    # Five places hide the last-bit differences between batch shapes.
+    values: list[float] = scores.round(5).tolist()
+    return values

@@ -1,0 +1,147 @@
+"""Run the two exported halves of MGSC: read texts once, then cross any pairs of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqmatch.matching.settings import RELATIONS, MatcherSettings, Relation
+from seqmatch.runtime.batching import length_batches, padded, ranges
+from seqmatch.runtime.session import Session
+from seqmatch.text.units import Floats, Ints, Units
+from seqmatch.text.vocabulary import Vocabulary
+
+READER, CROSS = "reader.onnx", "model.onnx"
+SIDE = ("states", "keys", "lengths", "vector")
+CROSS_INPUTS = (*(f"{s}_{name}" for s in ("left", "right") for name in SIDE), "shares", "relation")
+
+_CELLS = 40_000  # map cells in a batch: about what the processor's cache holds
+_EMPTY = -20.0  # the logit of a pair with an empty text
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Texts as the reader leaves them. Text i owns windows `offsets[i]:offsets[i + 1]`."""
+
+    units: Units
+    offsets: Ints
+    sources: Ints  # each window's first unit in `units`
+    firsts: Ints  # and its first row in `states`
+    lengths: Ints
+    states: Floats  # [rows, width]
+    vectors: Floats  # [windows, dim]
+
+    def text_vectors(self) -> Floats:
+        """One unit-length vector a text (zeros for an empty one), for recall."""
+        counts = np.diff(self.offsets)
+        sums = np.zeros((len(counts), self.vectors.shape[1]), np.float32)
+        weighted = self.vectors * self.lengths[:, None].astype(np.float32)
+        sums[counts > 0] = np.add.reduceat(weighted, self.offsets[:-1][counts > 0])
+        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-8)
+        return sums
+
+    def side(self, name: str, windows: Ints) -> dict[str, NDArray[Any]]:
+        lengths = self.lengths[windows]
+        states = self.states.take(padded(self.firsts[windows], lengths), axis=0)
+        keys = self.units.keys.take(padded(self.sources[windows], lengths))
+        values: tuple[NDArray[Any], ...] = (states, keys, lengths, self.vectors[windows])
+        return {f"{name}_{part}": value for part, value in zip(SIDE, values, strict=True)}
+
+
+class Network:
+    def __init__(
+        self, settings: MatcherSettings, vocabulary: Vocabulary, reader: Session, cross: Session
+    ) -> None:
+        self.settings, self.vocabulary = settings, vocabulary
+        self._reader, self._cross = reader, cross
+        probe = np.zeros((1, 1, vocabulary.features), np.int64)
+        states, vectors = reader.run(ids=probe, lengths=np.ones(1, np.int64))
+        self.width, self.dim = states.shape[2], vectors.shape[1]
+
+    def read(self, texts: Sequence[str], window: int) -> Reading:
+        """Read texts in windows of at most `window` units. States take about 2 kB a unit."""
+        units = self.vocabulary.encode(texts)
+        # Evenly spaced windows, which overlap by at least an eighth.
+        extra = np.maximum(units.lengths - window, 0) * (self.settings.long_texts == "windows")
+        counts = (units.lengths > 0) - (-extra // (window - window // 8))
+        owners = np.arange(len(texts)).repeat(counts)
+        steps = ranges(np.zeros_like(counts), counts)
+        sources = units.offsets[owners] + steps * extra[owners] // np.maximum(counts - 1, 1)[owners]
+        lengths = np.minimum(units.lengths, window)[owners]
+
+        batches = list(length_batches(lengths, 1024))
+        rows = sum(len(batch) * int(lengths[batch[0]]) for batch in batches)
+        states = np.empty((rows, self.width), np.float32)
+        vectors = np.empty((len(lengths), self.dim), np.float32)
+        firsts, at = np.empty_like(lengths), 0
+        for batch in batches:
+            ids = units.ids.take(padded(sources[batch], lengths[batch]), axis=0)
+            read, vectors[batch] = self._reader.run(ids=ids, lengths=lengths[batch])
+            end = at + ids.shape[0] * ids.shape[1]
+            firsts[batch] = np.arange(at, end, ids.shape[1])
+            states[at:end], at = read.reshape(-1, self.width), end
+        offsets = np.append(0, counts.cumsum())
+        return Reading(units, offsets, sources, firsts, lengths, states, vectors)
+
+    def cross(
+        self,
+        left: Reading,
+        right: Reading,
+        pairs: tuple[Ints, Ints],
+        relation: Relation,
+        shares: Floats | None = None,
+    ) -> Floats:
+        """Logits [pairs, outputs] of texts `pairs[0]` of `left` with `pairs[1]` of `right`.
+
+        `shares` has a row for each unit of `left`. Each window on the left takes its best on the
+        right. An answer need only meet one of them; a duplicate must meet them all.
+        """
+        i, j = pairs
+        down, across = np.diff(left.offsets)[i], np.diff(right.offsets)[j]
+        down = down * (across > 0)
+        widths = across.repeat(down)
+        rows = ranges(left.offsets[i], down).repeat(widths)
+        columns = ranges(right.offsets[j].repeat(down), widths)
+        logits = self._windows(left, right, rows, columns, relation, shares)
+        best = _best(logits, widths, 1)
+        result = np.zeros((len(i), logits.shape[1]), np.float32)
+        result[:, 0] = _EMPTY
+        result[down > 0] = _best(best, down[down > 0], 1 if relation == "answer" else -1)
+        return result
+
+    def _windows(
+        self,
+        left: Reading,
+        right: Reading,
+        rows: Ints,
+        columns: Ints,
+        relation: Relation,
+        shares: Floats | None,
+    ) -> Floats:
+        if shares is None:
+            shares = np.zeros((len(left.units.keys), 2), np.float32)
+        logits = np.empty((len(rows), len(self.settings.classes) or 1), np.float32)
+        for band in length_batches(left.lengths[rows], 1 << 30):
+            height = int(left.lengths[rows[band[0]]])
+            for batch in length_batches(right.lengths[columns[band]], _CELLS // max(height, 20)):
+                chosen = band[batch]
+                mine = rows[chosen]
+                (logits[chosen],) = self._cross.run(
+                    **left.side("left", mine),
+                    **right.side("right", columns[chosen]),
+                    shares=shares.take(padded(left.sources[mine], left.lengths[mine]), axis=0),
+                    relation=np.full(len(chosen), RELATIONS.index(relation), np.int64),
+                )
+        return logits
+
+
+def _best(logits: Floats, counts: Ints, sign: int) -> Floats:
+    """Of each run of `counts` rows, the one whose first output is highest (or lowest)."""
+    if len(counts) == len(logits):
+        return logits
+    lead = logits[:, 0] - logits[:, 1:].max(axis=1) if logits.shape[1] > 1 else logits[:, 0]
+    order = np.lexsort((-sign * lead, np.arange(len(counts)).repeat(counts)))
+    best: Floats = logits.take(order[counts.cumsum() - counts], axis=0)
+    return best

@@ -1,0 +1,126 @@
+"""MGSC extended: exact-match maps, and pooling that asks what each unit found in the other text."""
+
+import torch
+from torch import Tensor, nn
+
+from seqmatch.matching.settings import RELATIONS, MatcherSettings
+from seqmatch.nn.encoder import EncoderSettings, length_mask
+from seqmatch.nn.mgsc import Reader, Side, cross_maps, unit_length
+from seqmatch.text.vocabulary import Vocabulary
+
+_GIST = 48  # a unit's meaning in brief, which the two texts exchange
+_NEARBY = 24
+_COMPARED = 80
+_VECTOR = 128
+
+
+class ExtendedReader(Reader):
+    """Adds each unit's gist and rarity to its views, and learns the text's vector."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: EncoderSettings) -> None:
+        super().__init__(vocabulary, settings)
+        # Counted, not learnt: 0 for a unit that no training text had, 1 for one that all had.
+        self.commonness = nn.Embedding(len(vocabulary.units) + 1, 1).requires_grad_(False)
+        nn.init.zeros_(self.commonness.weight)
+        self.gist = nn.Linear(3 * settings.dim, _GIST)
+        self.weight = nn.Linear(_GIST, 1)
+        self.summary = nn.Sequential(
+            nn.Linear(3 * settings.dim, 384), nn.ReLU(), nn.Linear(384, _VECTOR)
+        )
+        self.direct = nn.Linear(3 * settings.dim, _VECTOR)
+        self.scale = settings.dim**0.5  # brings unit-length views to entries of about 1
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        views = torch.cat([unit_length(view) for view in self.encoder(ids, lengths)], 2)
+        gist = (self.gist(views) * self.scale).tanh()  # [texts, units, gist]
+        rarity = 1 - self.commonness(ids[:, :, 0])
+        pooled = _weighted_mean(views, self.weight(gist), lengths) * self.scale
+        vector = unit_length(self.direct(pooled) + self.summary(pooled))
+        return torch.cat([views, gist, rarity], 2), vector
+
+
+class ExtendedCross(nn.Module):
+    def __init__(self, dim: int, settings: MatcherSettings, dropout: float) -> None:
+        super().__init__()
+        self.dim, self.variant = dim, settings.maps
+        maps, channels = settings.maps + 2, settings.channels[0]
+        self.convolution = nn.Conv2d(maps, channels, 3, padding=1)
+        self.rows = _Comparison(maps + channels + 3)
+        self.columns = _Comparison(maps + channels + 1)
+        self.relation = nn.Embedding(len(RELATIONS), settings.mlp)
+        nn.init.zeros_(self.relation.weight)
+        self.dropout = nn.Dropout(dropout)
+        self.hidden = nn.Linear(6 * _COMPARED + 3, settings.mlp)
+        self.output = nn.Linear(settings.mlp + 1, len(settings.classes) or 1)
+
+    def forward(self, left: Side, right: Side, shares: Tensor, relation: Tensor) -> Tensor:
+        """`shares` [pairs, n, 2] says how much of the collection has each unit of `left`."""
+        cosines, mask = cross_maps(left, right, self.dim, self.variant)
+        left_gist, left_rarity = left.states[:, :, 3 * self.dim : -1], left.states[:, :, -1:]
+        right_gist, right_rarity = right.states[:, :, 3 * self.dim : -1], right.states[:, :, -1:]
+        same = (left.keys[:, None, :, None] == right.keys[:, None, None, :]).float() * mask
+        telling = same * (left_rarity * (1 - shares[:, :, :1]))[:, None]
+        maps = torch.cat([cosines, same, telling], 1)  # [pairs, maps + 2, n, m]
+        patterns = self.convolution(maps) * mask  # [pairs, channels, n, m]
+
+        if self.training:  # some pairs go by their maps alone, as those of an unknown field must
+            kept = torch.rand(len(maps), 1, 1, device=maps.device) > self.dropout.p
+            left_gist, right_gist = left_gist * kept, right_gist * kept
+        affinity = (4 * (patterns[:, :1] + 2 * cosines[:, :1]) + 1e4 * (mask - 1))[:, 0]
+        rows = self.rows(
+            _best(maps, patterns, 3, left_rarity, shares),
+            left_gist,
+            affinity.softmax(2) @ right_gist,
+            left.lengths,
+            relation,
+        )  # [pairs, 2 * compared]
+        columns = self.columns(
+            _best(maps, patterns, 2, right_rarity),
+            right_gist,
+            affinity.transpose(1, 2).softmax(2) @ left_gist,
+            right.lengths,
+            relation,
+        )
+
+        closeness = 4 * (left.vector * right.vector).sum(1, keepdim=True)
+        sizes = torch.stack([left.lengths, right.lengths], 1).float().log() - 3
+        found = self.dropout(torch.cat([rows, columns, rows * columns], 1))
+        hidden = self.hidden(torch.cat([found, closeness, sizes], 1)) + self.relation(relation)
+        logits: Tensor = self.output(torch.cat([hidden.relu(), closeness], 1))
+        return logits
+
+
+class _Comparison(nn.Module):
+    """For one text: set each unit beside what it matched, then pool over the units."""
+
+    def __init__(self, evidence: int) -> None:
+        super().__init__()
+        self.nearby = nn.Conv1d(evidence, _NEARBY, 7, padding=3)
+        self.compare = nn.Linear(evidence + _NEARBY + 3 * _GIST, _COMPARED)
+        self.relation = nn.Embedding(len(RELATIONS), _COMPARED)
+        nn.init.zeros_(self.relation.weight)
+        self.gate = nn.Linear(_COMPARED, 1)
+
+    def forward(
+        self, evidence: Tensor, gist: Tensor, aligned: Tensor, lengths: Tensor, relation: Tensor
+    ) -> Tensor:
+        mask = length_mask(lengths, gist.shape[1]).float()
+        evidence = evidence * mask[:, None]  # [pairs, evidence, units]
+        evidence = torch.cat([evidence, self.nearby(evidence).relu()], 1).transpose(1, 2)
+        compared = self.compare(torch.cat([evidence, gist, gist - aligned, gist * aligned], 2))
+        compared = (compared + self.relation(relation)[:, None]).relu() * mask[:, :, None]
+        return torch.cat(
+            [_weighted_mean(compared, self.gate(compared), lengths), compared.amax(1)], 1
+        )
+
+
+def _best(maps: Tensor, patterns: Tensor, axis: int, *facts: Tensor) -> Tensor:
+    """Each unit's strongest value in every map, and facts about it: [pairs, evidence, units]."""
+    # Floored at 0, which is also what padding holds.
+    strongest = [3 * maps.amax(axis).relu(), patterns.amax(axis).relu()]
+    return torch.cat([*strongest, *(2 * fact.transpose(1, 2) for fact in facts)], 1)
+
+
+def _weighted_mean(values: Tensor, logits: Tensor, lengths: Tensor) -> Tensor:
+    padding = 1e4 * (length_mask(lengths, values.shape[1]).float() - 1)
+    return ((logits.transpose(1, 2) + padding[:, None]).softmax(2) @ values)[:, 0]

@@ -1,0 +1,216 @@
+"""Read a matcher's data: labelled pairs, questions with labelled candidates, or a FAQ table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files import jsonl
+from seqmatch.files.rows import key
+from seqmatch.files.tables import Row, Table, read_table
+from seqmatch.files.text import suffix
+from seqmatch.matching.faq import ANSWER_COLUMNS, QUESTION_COLUMNS, read_faq
+from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT
+from seqmatch.matching.settings import RELATIONS, Relation
+
+_STEMS = (
+    "sentence",
+    "question",
+    "text",
+    "query",
+    "address",
+    "q",
+    "s",
+    "句子",
+    "问题",
+    "文本",
+    "地址",
+)
+_TWINS = [
+    (f"{s}{a}", f"{s}{b}") for s in _STEMS for a, b in (("1", "2"), ("_1", "_2"), ("_a", "_b"))
+]
+_SECOND = (*ANSWER_COLUMNS, "candidate", "sentence", "title", "text")
+_LABELS = (
+    "label",
+    "is_duplicate",
+    "标签",
+    "是否匹配",
+    "是否相似",
+    "是否相同",
+    "score",
+    "similarity",
+)
+_HEADINGS = (*chain(*_TWINS), *QUESTION_COLUMNS, *_SECOND, *_LABELS)
+
+VERDICTS = {
+    **dict.fromkeys(("true", "yes", "y", "是", "对", "匹配", "相似", "相同", "相关"), 1.0),
+    **dict.fromkeys(("false", "no", "n", "否", "错", "不匹配", "不相似", "不同", "不相关"), 0.0),
+}
+
+
+@dataclass
+class Group:
+    """A question and its candidates. Labels are as written; a FAQ's are all 1."""
+
+    question: str
+    relation: Relation | None  # None where the file does not say
+    path: str
+    candidates: list[str] = field(default_factory=list)
+    labels: list[float | str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+
+
+def read_groups(
+    paths: Sequence[str], *, encoding: str | None = None, sheet: str | None = None
+) -> list[Group]:
+    """Every file's groups, in order. Raises at the first malformed row."""
+    groups: list[Group] = []
+    for path in paths:
+        parts = _objects(path, encoding) if suffix(path) in jsonl.SUFFIXES else None
+        merged: dict[tuple[str, Relation | None], Group] = {}
+        for part in parts or _table(path, encoding, sheet):
+            _check(part)
+            group = merged.setdefault((part.question, part.relation), part)
+            if group is not part:
+                group.candidates += part.candidates
+                group.labels += part.labels
+                group.lines += part.lines
+        if not merged:
+            raise SeqmatchError("has no pairs", path=path)
+        groups += merged.values()
+    return groups
+
+
+def _check(group: Group) -> None:
+    texts = [(group.question, QUESTION_LIMIT), *((c, ANSWER_LIMIT) for c in group.candidates)]
+    for text, limit in texts:
+        if not isinstance(text, str) or not text.strip():
+            fault = "each of the two texts must be text that is not empty"
+        elif len(text) > limit:
+            fault = f"a text of {len(text):,} characters is over the limit of {limit:,}"
+        else:
+            continue
+        raise SeqmatchError(fault, path=group.path, line=group.lines[0])
+
+
+def _label(value: Any, path: str, line: int) -> float | str:
+    if not isinstance(value, str | int | float) or not (text := str(value).strip()):
+        raise SeqmatchError("the label is missing", path=path, line=line)
+    try:
+        return float(value)
+    except (ValueError, OverflowError):
+        return text
+
+
+def _named(names: Sequence[str]) -> tuple[int, int, int | None, Relation | None] | None:
+    """Where the two texts and the label are among column names, if the names tell."""
+    places = {key(name): at for at, name in reversed(list(enumerate(names)))}
+
+    def find(*wanted: str) -> int | None:
+        return next((places[key(name)] for name in wanted if key(name) in places), None)
+
+    label = find(*_LABELS)
+    for first, second in _TWINS:
+        if (a := find(first)) is not None and (b := find(second)) is not None:
+            return a, b, label, None if first.startswith(("s", "t", "句", "文")) else "duplicate"
+    if (a := find(*QUESTION_COLUMNS)) is not None and (b := find(*_SECOND)) is not None:
+        return a, b, label, "answer" if find(*ANSWER_COLUMNS) is not None else None
+    return None
+
+
+def _objects(path: str, encoding: str | None) -> Iterator[Group]:
+    layouts: dict[tuple[str, ...], tuple[int, int, int | None, Relation | None] | None] = {}
+    labelled = None
+    for line, row in jsonl.read_objects(path, encoding=encoding):
+        if not isinstance(row, dict):
+            raise SeqmatchError("expected a JSON object", path=path, line=line)
+        if (relation := row.get("relation")) not in (None, *RELATIONS):
+            raise SeqmatchError("relation must be answer or duplicate", path=path, line=line)
+        if "candidates" in row:
+            texts, labels = row["candidates"], row.get("labels")
+            if not (
+                isinstance(texts, list)
+                and isinstance(labels, list)
+                and 0 < len(texts) == len(labels)
+            ):
+                raise SeqmatchError(
+                    "candidates and labels must be lists of one length", path=path, line=line
+                )
+            labels = [x if type(x) is float else _label(x, path, line) for x in labels]
+            yield Group(row.get("question", ""), relation, path, texts, labels, [line] * len(texts))
+            continue
+        names, values = tuple(row), list(row.values())
+        layout = layouts[names] = layouts.get(names) or _named(names)
+        if labelled is None:
+            labelled = layout is not None and layout[2] is not None
+            if not labelled and (layout is None or layout[3] == "answer"):
+                yield from _faq(path, encoding, None)
+                return
+        if layout is None or labelled != (layout[2] is not None):
+            raise SeqmatchError("the keys differ from the first row's", path=path, line=line)
+        a, b, at, implied = layout
+        label = 1.0 if at is None else _label(values[at], path, line)
+        yield Group(values[a], relation or implied, path, [values[b]], [label], [line])
+
+
+def _table(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group]:
+    table = read_table(Path(path), encoding=encoding, sheet=sheet, expect=_HEADINGS)
+    rows = iter(table)
+    head = list(islice(rows, 200))
+    layout = _named(table.columns) if table.has_header else None
+    if layout is None and (table.find(*QUESTION_COLUMNS) is None or table.find(*_LABELS)):
+        layout = _guessed(table, head, path)
+    if layout is None or (layout[3] == "answer" and not _is_label(layout[0], layout[2], head)):
+        yield from _faq(path, encoding, sheet)
+        return
+    a, b, at, relation = layout
+    for row in chain(head, rows):
+        if row.error:
+            raise SeqmatchError(row.error, path=path, line=row.line)
+        label = 1.0 if at is None else _label(row.cells[at], path, row.line)
+        yield Group(
+            row.cells[a].strip(), relation, path, [row.cells[b].strip()], [label], [row.line]
+        )
+
+
+def _is_label(question: int, at: int | None, head: list[Row]) -> bool:
+    """Whether a column beside questions and answers judges them, and is not a FAQ's own tag."""
+    if at is None:
+        return False
+    cells = [row.cells[at].strip().lower() for row in head]
+    if 2 * sum(cell in VERDICTS or cell.replace(".", "").isdigit() for cell in cells) > len(cells):
+        return True
+    return 2 <= len(set(cells)) <= 5 and 2 * len({row.cells[question] for row in head}) <= len(head)
+
+
+def _guessed(table: Table, head: list[Row], path: str) -> tuple[int, int, int | None, None]:
+    """With no known names: two texts, and maybe a label, which may follow a column of ids."""
+    columns = list(range(len(table.columns)))
+    if len(columns) == 4 and all(row.cells[0].strip().isdigit() for row in head):
+        del columns[0]
+    if len(columns) == 2:
+        return 0, 1, None, None
+    if len(columns) != 3:
+        raise SeqmatchError(
+            f"expected two texts and a label in each row, and found {len(columns)} column(s); "
+            "with other columns, head these three question, answer and label",
+            path=path,
+            line=head[0].line if head else None,
+        )
+    label = min(columns[::-1], key=lambda at: sum(len(row.cells[at].encode()) for row in head))
+    columns.remove(label)
+    return columns[0], columns[1], label, None
+
+
+def _faq(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group]:
+    for entry in read_faq(Path(path), encoding=encoding, sheet=sheet):
+        wordings = list(entry.questions)
+        if not wordings:
+            raise SeqmatchError("the row has no question", path=path, line=entry.line)
+        for at, wording in enumerate(wordings):
+            yield Group(wording, "answer", path, [entry.answer], [1.0], [entry.line])
+            if others := (wordings[at + 1 :] + wordings[:at])[:8]:
+                ones: list[float | str] = [1.0] * len(others)
+                yield Group(wording, "duplicate", path, others, ones, [entry.line] * len(others))
