@@ -14,7 +14,7 @@ _NAME = re.compile(
     "(?P<suffix>特别行政区|自治[区州县旗]|街道|苏木|[省市区县旗盟镇乡])"
 )
 # Longer suffixes, whose first character could also end the stem.
-_COMPOUND = re.compile("(.{2,})(?:地区|新区|林区|特区)")
+_COMPOUND = re.compile("(.{2,})(?:地区|新区|特区)")
 _BANNER = re.compile("(.)..+?([左右])翼?([前中后]?旗)")
 
 

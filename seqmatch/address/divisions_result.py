@@ -1,0 +1,107 @@
+"""What resolving an address's divisions gives."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+_WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，（）：；！？"}
+_UNTIDY = re.compile(r"[\s\x00-\x1f\xad\u200b-\u200f\u2060\ufeff\uff01-\uff5e]")
+_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff]")
+_BLANK = re.compile(r"[\s\x00-\x1f]+")
+# A space between two numbers or words keeps them apart; next to Chinese it says nothing.
+_IDLE_SPACE = re.compile(r" (?![!-~])|(?<![!-~]) ")
+_EDGE = " ,，、;；"
+
+
+@dataclass(frozen=True, slots=True)
+class Division:
+    """Today's official name and code: six digits, nine for a town, None where there is none."""
+
+    name: str
+    code: str | None
+
+    def to_dict(self) -> dict[str, str | None]:
+        return {"name": self.name, "code": self.code}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A chain of divisions. A level is None if it is unknown or the place has no such level."""
+
+    province: Division | None = None
+    city: Division | None = None
+    district: Division | None = None
+    town: Division | None = None
+
+    @property
+    def name(self) -> str:
+        """The names in a row, a municipality's once."""
+        name = self.province.name if self.province else ""
+        if self.city and self.city.name != name:
+            name += self.city.name
+        if self.district:
+            name += self.district.name
+        return name + self.town.name if self.town else name
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "province": self.province and self.province.to_dict(),
+            "city": self.city and self.city.to_dict(),
+            "district": self.district and self.district.to_dict(),
+            "town": self.town and self.town.to_dict(),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Former:
+    """An out-of-date name in the text, and the division, or possible divisions, it is now."""
+
+    name: str
+    now: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "now": list(self.now)}
+
+
+class Resolution(NamedTuple):
+    """The divisions of one address. A tuple, as that is built several times faster."""
+
+    place: Place = Place()
+    candidates: tuple[Place, ...] = ()
+    former: tuple[Former, ...] = ()
+    conflicts: tuple[str, ...] = ()
+    mentions: tuple[tuple[str, int, int], ...] = ()  # label, start and end of each name read
+    end: int = 0  # of the names that the text begins with
+    replaced: tuple[tuple[int, int], ...] = ()  # the stretches that `place.name` stands for
+
+    @property
+    def province(self) -> Division | None:
+        return self.place.province
+
+    @property
+    def city(self) -> Division | None:
+        return self.place.city
+
+    @property
+    def district(self) -> Division | None:
+        return self.place.district
+
+    @property
+    def town(self) -> Division | None:
+        return self.place.town
+
+    def standard(self, text: str) -> str:
+        """The address on one line: today's full names, then the rest of `text` as written."""
+        for start, end in reversed(self.replaced):
+            text = f"{text[:start]} {text[end:]}" if start else text[end:]
+        if _UNTIDY.search(text):
+            text = _BLANK.sub(" ", _INVISIBLE.sub("", text)).translate(_WIDE)
+            text = _IDLE_SPACE.sub("", text)
+        return ("" if self.conflicts else self.place.name) + text.strip(_EDGE)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = self.place.to_dict()
+        found["candidates"] = [place.to_dict() for place in self.candidates]
+        found["former_names"] = [former.to_dict() for former in self.former]
+        found["conflicts"] = list(self.conflicts)
+        return found

@@ -1,0 +1,112 @@
+"""From the names found in an address to its divisions, candidates, old names and conflicts."""
+
+from typing import NamedTuple
+
+from seqmatch.address import gazetteer as g
+from seqmatch.address.divisions_fit import Hierarchy, State, cheapest, related, shared
+from seqmatch.address.divisions_result import Former, Place
+
+
+class Verdict(NamedTuple):
+    place: Place
+    candidates: tuple[Place, ...]
+    former: tuple[Former, ...]
+    conflicts: tuple[str, ...]
+    labels: list[str]  # for each name
+    replaced: list[bool]  # for each name, whether `place` says all that it does
+
+
+def settle(hierarchy: Hierarchy, names: tuple[str, ...], region: str) -> Verdict:
+    state: State = ()
+    moved = False
+    for name in names:
+        step = hierarchy.step(state, name)
+        if not step:
+            return _conflict(hierarchy, names)
+        state, moved = step.state, moved or step.moved
+    keys = cheapest(state)
+    if region and len(keys) > 1:
+        keys = [key for key in keys if related(key, region)] or keys
+    key = keys[0] if len(keys) == 1 else shared(keys)
+    gazetteer = hierarchy.gazetteer
+    labels, replaced = [], []
+    former: dict[str, Former] = {}
+    for name in names:
+        readings = hierarchy.readings(name)
+        if len(readings) > 1 or moved:
+            fitting = [each for each in readings if any(k.startswith(each.key) for k in keys)]
+            # A name that no reading fits is the division that ceded the land.
+            ceded = moved and not fitting
+            readings = sorted(fitting or readings, key=lambda each: each.cost)
+        else:
+            ceded = False
+        best = readings[0]
+        labels.append(_label(best))
+        kept = g.WITHIN in best.flags or (g.USER in best.flags and name == names[-1])
+        replaced.append(not kept and (ceded or key.startswith(best.key)))
+        if ceded:
+            former[name] = _former(gazetteer, name, [k[: len(best.key)] for k in keys])
+        elif g.OLD in best.flags or g.RAISED in best.flags:
+            heirs = [each for each in readings if each.cost == best.cost]
+            if all(g.OLD in each.flags or g.RAISED in each.flags for each in heirs):
+                former[name] = _former(gazetteer, name, [each.key for each in heirs])
+    _relabel(labels, key)
+    candidates = tuple(map(gazetteer.place, sorted(keys))) if len(keys) > 1 else ()
+    return Verdict(gazetteer.place(key), candidates, tuple(former.values()), (), labels, replaced)
+
+
+def _label(reading: g.Reading) -> str:
+    if g.WITHIN in reading.flags:
+        return "zone" if g.ZONE in reading.flags else "town"
+    municipality = reading.key in g.MUNICIPALITIES
+    return g.LEVELS[g.CITY if municipality else len(reading.key)]
+
+
+def _relabel(labels: list[str], key: str) -> None:
+    """Of 上海上海市 or 吉林吉林, the first is the province and the second the city."""
+    if len(labels) > 1 and labels[0] == labels[1]:
+        if labels[0] == "city" and key.startswith(g.MUNICIPALITIES):
+            labels[0] = "province"
+        elif labels[0] == "province" and key.startswith("2202"):
+            labels[1] = "city"
+
+
+def _former(gazetteer: g.Gazetteer, name: str, keys: list[str]) -> Former:
+    divisions = filter(None, map(gazetteer.division, sorted(keys)))
+    return Former(name, tuple(dict.fromkeys(each.name for each in divisions)))
+
+
+def _conflict(hierarchy: Hierarchy, names: tuple[str, ...]) -> Verdict:
+    """Give each consistent reading as a candidate, and assert only what they agree on."""
+    chains: list[tuple[State, list[str]]] = []
+    conflicts, labels = [], []
+    loose = True
+    for at, name in enumerate(names):
+        readings = hierarchy.readings(name)
+        best = min(readings, key=lambda each: each.cost)
+        labels.append(_label(best))
+        steps = [hierarchy.step(state, name) for state, _ in chains]
+        for i, step in enumerate(steps):
+            if step:
+                chains[i] = (step.state, [*chains[i][1], name])
+        if any(steps):
+            continue
+        if chains:
+            conflicts.append(f"{name} is not in {''.join(dict.fromkeys(chains[-1][1]))}")
+            loose = loose and g.COMMON in best.flags and len(best.key) >= g.DISTRICT
+        state = tuple((each.key, each.cost - best.cost) for each in readings)
+        members = [name]
+        for earlier in dict.fromkeys(names[:at]):
+            step = hierarchy.step(state, earlier)
+            if step and not step.narrows:
+                state = step.state
+                members.insert(-1, earlier)
+        chains.append((state, members))
+    by_support = sorted(chains, key=lambda chain: -len(set(chain[1])))
+    keys = list(dict.fromkeys(key for state, _ in by_support for key in sorted(cheapest(state))))
+    # 合肥市滨湖区 is Hefei's lakeside, not Wuxi's district: a common name overturns no city.
+    first = shared(cheapest(chains[0][0]))
+    key = first if loose and len(first) >= g.CITY else shared(keys)
+    place = hierarchy.gazetteer.place
+    candidates = tuple(map(place, keys))
+    return Verdict(place(key), candidates, (), tuple(conflicts), labels, [False] * len(names))
