@@ -78,7 +78,14 @@ def read_records(
     return Records(rows=(Record(n, text, (text,), fault) for n, text, fault in stripped), path=path)
 
 
-def _choose(names: Sequence[str], path: Source, column: str | None, likely: Collection[str]) -> int:
+def _choose(
+    names: Sequence[str],
+    path: Source,
+    column: str | None,
+    likely: Collection[str],
+    hints: Sequence[str],
+) -> int:
+    """The text's column. An error shows each column by its entry in `hints`."""
     if column is None and len(names) == 1:
         return 0
     wanted = {key(name) for name in (likely if column is None else [column])}
@@ -95,9 +102,7 @@ def _choose(names: Sequence[str], path: Source, column: str | None, likely: Coll
             f"no column is named {column!r}" if column else "no column is known to hold the text"
         )
     listed = ", ".join(
-        name[:30] if name == str(at + 1) else f"{at + 1} {name[:30]}"
-        for at, name in enumerate(names[:40])
-        if at in found or not found
+        f"{at + 1} {hint[:20]}" for at, hint in enumerate(hints[:60]) if at in found or not found
     )
     reason = f"{cause}; give --column a name or a number: {listed}"
     raise SeqmatchError(reason, path=label(path))
@@ -108,8 +113,10 @@ def _from_table(
 ) -> Records:
     if not table.columns:
         return Records(rows=(), path=path)
-    at = _choose(table.columns, path, column, likely)
-    rows = (Record(row.line, str(row.cells[at]), row.cells, row.error) for row in table)
+    body = iter(table)
+    first = [] if table.has_header else list(islice(body, 1))
+    at = _choose(table.columns, path, column, likely, first[0].cells if first else table.columns)
+    rows = (Record(r.line, str(r.cells[at]), r.cells, r.error) for r in chain(first, body))
     columns = table.columns if table.has_header or len(table.columns) > 1 else ["text"]
     return Records(rows=rows, columns=columns, text_column=at, path=path)
 
@@ -126,7 +133,11 @@ def _from_objects(
     fields = list({name: None for _, value, _ in head if isinstance(value, dict) for name in value})
     # Spellings that differ in case are one field, as they would be one column.
     spellings = list({key(name): name for name in reversed(fields)}.values())[::-1]
-    field = spellings[_choose(spellings, path, column, likely)] if fields else column or "text"
+    field = (
+        spellings[_choose(spellings, path, column, likely, spellings)]
+        if fields
+        else column or "text"
+    )
     fields = fields or [field]
     known = set(fields)
     open_ended = is_stream(path) or len(head) == _HEAD

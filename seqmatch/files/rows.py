@@ -70,7 +70,7 @@ def unnamed_header(head: Sequence[Row], *, sure: bool) -> int | None:
     if sure:
         return at
     below = [row.cells for other, row in rows if other > at]
-    if any(_NUMBER.fullmatch(cell) or len(cell) > 24 for cell in first.cells):
+    if any(_NUMBER.fullmatch(cell) or len(cell) > 60 for cell in first.cells):
         return None
     for column, name in enumerate(first.cells):
         values = [cells[column] for cells in below if column < len(cells) and cells[column]]

@@ -16,7 +16,7 @@ MAX_LINE = 8_000_000  # characters
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _SAMPLE = 1 << 20
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
 
 # No strict decoder yields a lone surrogate, so one can mark the line that held bad bytes.
 _MARK = "\udcff"

@@ -35,6 +35,8 @@ def read_sheet(path: Source, sheet: str | None, expect: Collection[str]) -> Iter
         return _rows(_named(book, str(sheet), path) if sheet else _only(book, expect, path))
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         reason = f"not a readable workbook ({error}); save it again as .xlsx with no password"
+        if "limit" in str(error):
+            reason = f"the sheet is too large ({error}); clear stray far cells, or save it as CSV"
         raise SeqmatchError(reason, path=path) from None
 
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
+from seqmatch.cli.terminal import grid, paint
 
 from seqmatch import SeqmatchError, jobs
-from seqmatch.cli.terminal import grid, paint
 from seqmatch.files import flat, sheets
 from seqmatch.files.jsonl import dumps
 from seqmatch.files.output import refuse_overwrite, write_whole
