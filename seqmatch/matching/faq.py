@@ -1,0 +1,196 @@
+"""Read a FAQ: plain lines, a table, or JSON Lines."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from seqmatch.errors import SeqmatchError
+from seqmatch.files import jsonl, tables
+from seqmatch.files.rows import key
+from seqmatch.files.text import WORKBOOKS, Source, label, scan_lines, suffix
+from seqmatch.matching.entries import Entry
+from seqmatch.text.normalize import fold
+
+# Headers, the surest first.
+QUESTION_COLUMNS = (
+    *(
+        "question",
+        "questions",
+        "问题",
+        "問題",
+        "标准问",
+        "标准问题",
+        "标准问法",
+        "常见问题",
+        "问法",
+    ),
+    *("提问", "用户问题", "客户问题", "问题描述", "问句", "问", "query", "q", "title", "标题"),
+)
+ANSWER_COLUMNS = (
+    *("answer", "answers", "答案", "标准答案", "回答", "回复", "回覆", "答复", "答覆", "解答"),
+    *("回复内容", "答案内容", "话术", "答", "reply", "response", "a", "content", "内容", "text"),
+    *("文本", "intent", "意图"),
+)
+_MORE_WORDINGS = re.compile(
+    r"((相似|类似|扩展|同义|其他|其它)(问|问题|问法|问句)|问法|问题|q|wordings?|paraphrases?|variants?"
+    r"|(similar|alt|alternat(e|ive)|other)?questions?|similar)\d*(\(.*\))?"
+)
+_BETWEEN_WORDINGS = re.compile(r"[\r\n|｜]|#{2,}")
+_BETWEEN_MORE_WORDINGS = re.compile(r"[\r\n|｜;；]|#{2,}")
+_HEADERS = (*QUESTION_COLUMNS, *ANSWER_COLUMNS)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    names: Sequence[str]
+    questions: Sequence[int]  # the main wording's column first
+    answer: int | None
+
+    def entry(self, cells: Sequence[Any], line: int) -> Entry:
+        wordings: list[str] = []
+        for at in self.questions:
+            between = _BETWEEN_WORDINGS if at == self.questions[0] else _BETWEEN_MORE_WORDINGS
+            cell = cells[at]
+            pieces = cell if isinstance(cell, list | tuple) else between.split(_text(cell))
+            wordings += filter(None, (_text(piece).strip() for piece in pieces))
+        text = "".join(wordings[:1]) if self.answer is None else _text(cells[self.answer])
+        others: dict[str, Any] = {}
+        for at, (name, cell) in enumerate(zip(self.names, cells, strict=True)):
+            if at != self.answer and at not in self.questions:
+                others[name if name and name not in others else f"{name}#{at + 1}"] = cell
+        return Entry(text, tuple(dict.fromkeys(wordings)), line, others)
+
+
+def read_faq(
+    path: Source,
+    *,
+    question_column: str | None = None,
+    answer_column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+) -> list[Entry]:
+    """One entry for each row that is not blank. `by_answer` joins rows that repeat an answer.
+
+    A column is given by its name or its number from 1, or found by its header. Two columns with
+    no header are question and answer.
+    """
+    try:
+        rows = _entries(path, question_column, answer_column, encoding, sheet, header)
+        entries = [entry for entry in rows if entry.text.strip() or entry.questions]
+    except SeqmatchError as error:
+        raise SeqmatchError(error.reason, path=label(path), line=error.line) from None
+    if not entries:
+        raise SeqmatchError("there is nothing in it to search", path=label(path))
+    return entries
+
+
+def as_entry(
+    item: object, line: int, question_column: str | None = None, answer_column: str | None = None
+) -> Entry:
+    """An entry from an answer, a (question, answer) pair, or a mapping with a FAQ's columns."""
+    if isinstance(item, tuple | list) and len(item) == 2:
+        item = {"question": item[0], "answer": item[1]}
+    try:
+        if isinstance(item, str):
+            return Entry(item, (), line)
+        if isinstance(item, Mapping):
+            layout = _layout(tuple(map(str, item)), question_column, answer_column)
+            return layout.entry(list(item.values()), line)
+        if not isinstance(item, Entry):
+            raise SeqmatchError(f"expected text or a FAQ row, not {type(item).__name__}")
+    except SeqmatchError as error:
+        raise SeqmatchError(error.reason, line=line) from None
+    questions = (item.questions,) if isinstance(item.questions, str) else tuple(item.questions)
+    if item.line is not None and questions is item.questions:
+        return item
+    return Entry(item.text, questions, line if item.line is None else item.line, item.columns)
+
+
+def _entries(
+    path: Source,
+    question: str | None,
+    answer: str | None,
+    encoding: str | None,
+    sheet: str | None,
+    header: bool | None,
+) -> Iterator[Entry]:
+    named = [name for name in (question, answer) if name and not name.isdecimal()]
+    header = True if named and header is None else header
+    expect = named or _HEADERS
+    if suffix(path) in WORKBOOKS:
+        table = tables.read_table(path, sheet=sheet, header=header, expect=expect)
+    elif suffix(path) in jsonl.SUFFIXES:
+        for line, value in jsonl.read_objects(path, encoding=encoding):
+            yield as_entry(value, line, question, answer)
+        return
+    else:
+        lines = scan_lines(path, encoding=encoding)
+        head = list(islice(lines, 1))
+        lines = chain(head, lines)
+        cells = re.split("[\t,]", head[0][1]) if head else []
+        headed = len(cells) > 1 and _find(cells, QUESTION_COLUMNS) is not None
+        headed = headed and _find(cells, ANSWER_COLUMNS) is not None
+        if not (suffix(path) in tables.SUFFIXES or question or answer or header or headed):
+            for line, text, fault in lines:
+                if fault:
+                    raise SeqmatchError(fault, line=line)
+                yield Entry(text.rstrip("\r\n"), (), line)
+            return
+        table = tables.table_of(lines, path, header=header, expect=expect)
+    layout = None
+    for row in table:
+        if row.error:
+            raise SeqmatchError(row.error, line=row.line)
+        if layout is None and len(row.cells) == 2 and not (table.has_header or question or answer):
+            question, answer = None if row.cells[0].strip().isdecimal() else "1", "2"
+        layout = layout or _layout(tuple(table.columns), question, answer)
+        yield layout.entry(row.cells, row.line)
+
+
+@lru_cache(maxsize=64)
+def _layout(names: tuple[str, ...], question: str | None, answer: str | None) -> _Layout:
+    asked, answered = _given(names, question), _given(names, answer)
+    if asked is None:
+        asked = _find(names, QUESTION_COLUMNS, but=answered)
+    if answered is None:
+        answered = _find(names, ANSWER_COLUMNS, but=asked)
+    more = [at for at, name in enumerate(names) if _MORE_WORDINGS.fullmatch(key(fold(name)))]
+    questions = [at for at in dict.fromkeys([asked, *more]) if at is not None and at != answered]
+    if answered is None and not questions:
+        if len(names) != 1:
+            raise SeqmatchError(
+                "no column is known to hold questions or answers; give --question-column and "
+                f"--answer-column a name or a number: {_listed(names)}"
+            )
+        answered = 0
+    return _Layout(names, questions, answered)
+
+
+def _given(names: Sequence[str], column: str | None) -> int | None:
+    if column is None:
+        return None
+    if (found := _find(names, [column])) is not None:
+        return found
+    if column.isdecimal() and 1 <= int(column) <= len(names):
+        return int(column) - 1
+    raise SeqmatchError(f"no column is named {column!r}; there are {_listed(names)}")
+
+
+def _find(names: Sequence[str], wanted: Collection[str], but: int | None = None) -> int | None:
+    keys = [None if at == but else key(fold(name[:200])) for at, name in enumerate(names)]
+    return next((keys.index(k) for k in map(key, map(fold, wanted)) if k in keys), None)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(name[:30] for name in names[:40])
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, list | tuple | Mapping):
+        raise SeqmatchError(f"expected text, not {type(cell).__name__}")
+    # A data frame's empty cell is NaN, which differs from itself.
+    return "" if cell is None or cell != cell else str(cell)

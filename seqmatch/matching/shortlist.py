@@ -1,0 +1,142 @@
+"""Recall the likeliest topics for each question, and have MGSC read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from seqmatch.matching.collection import EVIDENCE, Collection
+from seqmatch.matching.fusion import SCORE, Fusion
+from seqmatch.matching.matcher import Matcher
+from seqmatch.matching.network import Reading
+from seqmatch.matching.settings import Relation
+from seqmatch.text.units import Floats, Ints
+
+EFFORT = 3_000  # characters that MGSC reads for a question
+
+_OVERHEAD = 30  # what one more pair costs, in characters
+_WORDINGS = 3  # of a topic's wordings, the nearest are read
+_LIMIT = 12.0  # beyond this a logit says nothing more
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    topics: Ints
+    features: Floats  # [topics, SCORE]
+    wordings: Ints  # each topic's best, or -1
+    exact: int | None  # the wording that is the question itself
+
+
+def shortlists(
+    collection: Collection, fusion: Fusion, questions: Sequence[str], least: int, effort: float
+) -> list[Shortlist]:
+    """For each question, its `least` likeliest topics and as many more as `effort` pays for."""
+    reading = collection.matcher.read_questions(questions)
+    keys = np.split(reading.units.keys, reading.units.offsets[1:-1])
+    recalled = [
+        _recall(collection, fusion, *question, least, effort)
+        for question in zip(questions, keys, reading.text_vectors(), strict=True)
+    ]
+    sizes = [len(one.topics) for one in recalled]
+    asker = np.arange(len(questions)).repeat(sizes)
+    topics = np.concatenate([one.topics for one in recalled])
+    features = np.concatenate([one.features for one in recalled])
+    wordings = np.concatenate([one.wordings for one in recalled])  # [topics, _WORDINGS] as yet
+    matcher = collection.matcher
+
+    (rows,) = (collection.kinds[topics] != 1).nonzero()
+    shares = np.concatenate([collection.answer_terms.rarity.shares(k) for k in keys])
+    features[rows, SCORE.index("answer logit")] = _judge(
+        matcher, reading, asker[rows], collection.answers, topics[rows], "answer", shares
+    )
+
+    read = wordings >= 0
+    logits = np.full(wordings.shape, -np.inf, np.float32)
+    relation = wording_relation(matcher)
+    shares = np.concatenate([collection.wording_terms.rarity.shares(k) for k in keys])
+    logits[read] = _judge(
+        matcher,
+        reading,
+        asker[read.nonzero()[0]],
+        collection.wordings,
+        wordings[read],
+        relation,
+        shares,
+    )
+    rows = read[:, 0]
+    features[rows, SCORE.index("wording logit")] = logits[rows].max(axis=1)
+    features[rows, SCORE.index("agreement")] = logits[rows].mean(axis=1, where=read[rows])
+    best = wordings[np.arange(len(topics)), logits.argmax(axis=1)]
+
+    spans = pairwise(np.cumsum([0, *sizes]))
+    return [
+        Shortlist(one.topics, features[a:b], best[a:b], one.exact)
+        for one, (a, b) in zip(recalled, spans, strict=True)
+    ]
+
+
+def wording_relation(matcher: Matcher) -> Relation:
+    """How two questions are compared: as duplicates, if the model has learnt that."""
+    return "duplicate" if "duplicate" in matcher.settings.relations else matcher.relation
+
+
+def _recall(
+    collection: Collection,
+    fusion: Fusion,
+    question: str,
+    keys: Ints,
+    vector: Floats,
+    least: int,
+    effort: float,
+) -> Shortlist:
+    evidence = collection.evidence(keys, vector)
+    priors = fusion.priors(evidence.topics, collection.kinds)
+    peak = priors.max(initial=0)
+    # How strongly the whole collection competes: the same whatever the shortlist holds.
+    rivals = peak + np.log(np.exp(priors - peak).sum() + np.exp(-peak))
+    exact = collection.spelt_like(question, evidence)
+    if exact is not None:
+        priors[collection.starts.searchsorted(exact, side="right") - 1] = np.inf
+
+    count = int(min(max(effort / _OVERHEAD, least), len(priors)))
+    if len(keys) and count:
+        (order,) = (priors >= np.partition(priors, -count)[-count]).nonzero()
+        order = order[np.argsort(-priors[order], kind="stable")[:count]]
+    else:
+        order = np.zeros(0, np.int64)
+    wordings = np.full((len(order), _WORDINGS), -1)
+    taken = spent = 0
+    for topic in order.tolist():
+        start, end = collection.starts[topic : topic + 2]
+        nearest = start + np.argsort(-evidence.wordings[start:end], kind="stable")[:_WORDINGS]
+        answer = collection.answers[topic]
+        spent += len(answer) + _OVERHEAD if answer else 0
+        spent += sum(2 * (len(collection.wordings[at]) + _OVERHEAD) for at in nearest)
+        if spent > effort and taken >= least:
+            break
+        wordings[taken, : len(nearest)] = nearest
+        taken += 1
+
+    features = np.zeros((taken, len(SCORE)), np.float32)
+    features[:, : len(EVIDENCE)] = evidence.topics[:, order[:taken]].T
+    features[:, -2:] = rivals, 1
+    return Shortlist(order[:taken], features, wordings[:taken], exact)
+
+
+def _judge(
+    matcher: Matcher,
+    questions: Reading,
+    askers: Ints,
+    texts: Sequence[str],
+    chosen: Ints,
+    relation: Relation,
+    shares: Floats,
+) -> Floats:
+    """MGSC's log odds for each pair. A text that several questions recalled is read once."""
+    distinct, places = np.unique(chosen, return_inverse=True)
+    needed = [texts[at] for at in distinct.tolist()]
+    logits = matcher.compare(questions, needed, (askers, places), relation, shares)
+    others = np.logaddexp.reduce(logits[:, 1:], axis=1) if logits.shape[1] > 1 else 0
+    odds: Floats = (logits[:, 0] - others).clip(-_LIMIT, _LIMIT)
+    return odds
