@@ -5,7 +5,6 @@ python -m scripts.elements.prepare
 
 import json
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 from scripts.elements.heldout import HeldOut, test_addresses
 from scripts.elements.pieces import Row, as_ccks, read_rows, text_of, to_elements, write_rows
 from scripts.elements.pool import pool
-from scripts.elements.variants import Lexicon, Place, careless, lexicon, moved, remixed
+from scripts.elements.variants import Place, careless, lexicon, moved, regular, remixed
 from scripts.elements.written import written
 from scripts.gazetteer.chains import chains
 from scripts.gazetteer.sources import census_text
@@ -73,15 +72,6 @@ def main() -> None:
     _write(FOLDER / "ccks-pool.txt", map(as_ccks, texts))
     _write(FOLDER / "held-out.txt", unseen)
     _write(FOLDER / "places.tsv", map("\t".join, places))
-
-
-def regular(words: Lexicon) -> Lexicon:
-    """Only names that look like their label, for the written patterns."""
-    shapes = {"road": ".+(路|街|道|巷|胡同)", "zone": ".+(区|园)", "poi": "...+", "subpoi": "...+"}
-    return {
-        label: [t for t in words[label] if re.fullmatch(shape, t) and re.fullmatch("[一-鿿]+", t)]
-        for label, shape in shapes.items()
-    }
 
 
 def _places(rng: random.Random) -> list[Place]:

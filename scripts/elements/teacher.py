@@ -99,6 +99,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=BUILD / "elements")
     options = parser.parse_args()
     name, folder = options.name, options.folder
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans afresh for every batch shape
 
     files = [f"{name}-train.jsonl", *["elements-forms.jsonl"] * (name == "elements")]
     train = read_corpus(folder / file for file in files).examples

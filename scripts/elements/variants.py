@@ -26,6 +26,15 @@ def lexicon(rows: Iterable[Row]) -> Lexicon:
     return {label: list(texts) for label, texts in found.items()}
 
 
+def regular(words: Lexicon) -> Lexicon:
+    """Only names that look like their label, for the written patterns."""
+    shapes = {"road": ".+(路|街|道|巷|胡同)", "zone": ".+(区|园)", "poi": "...+", "subpoi": "...+"}
+    return {
+        label: [t for t in words[label] if re.fullmatch(shape, t) and re.fullmatch("[一-鿿]+", t)]
+        for label, shape in shapes.items()
+    }
+
+
 def divisions(place: Place, levels: Sequence[str], short: float, rng: random.Random) -> Row:
     """The `levels` of `place`, each shortened with probability `short`."""
     row = []

@@ -8,7 +8,7 @@ import numpy as np
 from seqmatch.runtime.batching import length_batches, padded
 from seqmatch.tagging.results import RawSpan
 from seqmatch.tagging.scheme import Scheme
-from seqmatch.tagging.viterbi import Decoder
+from seqmatch.tagging.viterbi import Decoder, at_tags
 from seqmatch.text.units import Floats, Ints, Units
 
 WINDOW = 256  # units; a longer text is read in overlapping windows
@@ -93,8 +93,7 @@ class Labeller:
         tags, chances = self._decoder.decode(self._network(ids, lengths), lengths)
         if credit is not None:
             return tags, np.einsum("btn,btkn->btk", chances, credit[tags])
-        rows, time = tags.shape
-        return tags, chances[np.arange(rows)[:, None], np.arange(time), tags, None]
+        return tags, at_tags(chances, tags)[:, :, None]
 
     def _seam(self, left: Ints, right: Ints) -> int:
         """Where to pass from one window's tags to the next's: where they agree, near the middle."""

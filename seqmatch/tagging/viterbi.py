@@ -37,11 +37,15 @@ class Decoder:
         legal. With one, they are if their doubts sum to under a half: no other path has room.
         """
         padding = np.arange(scores.shape[1]) >= lengths[:, None]
-        chances = self._marginals(scores, lengths) if self._has_crf else np.exp(scores)
-        tags: Ints = chances.argmax(2)
         if self._has_crf:
-            settled = np.where(padding, 0, 1 - chances.max(2)).sum(1) < 0.49
+            shifted = scores - scores.max(2, keepdims=True)
+            chances = self._marginals(shifted, lengths)
+            tags: Ints = chances.argmax(2)
+            # A path that the floor has flattered proves nothing.
+            doubts = 1 - at_tags(chances, tags) * (at_tags(shifted, tags) > _FLOOR)
+            settled = np.where(padding, 0, doubts).sum(1) < 0.49
         else:
+            chances, tags = np.exp(scores), scores.argmax(2)
             tags[padding] = len(self._scheme)
             settled = self._steps[tags[:, :-1], tags[:, 1:]].all(1)
             settled &= self._scheme.first[tags[:, 0]] & self._steps[tags[:, -1], -1]
@@ -66,11 +70,10 @@ class Decoder:
             np.copyto(tags[step], found, where=live[step])
         return np.where(live, tags[:-1], 0).T
 
-    def _marginals(self, scores: Floats, lengths: Ints) -> Floats:
+    def _marginals(self, shifted: Floats, lengths: Ints) -> Floats:
         """Forward-backward over the legal paths, rescaled at each step."""
         moves, start, end = self._odds[:-2], self._odds[-2], self._odds[-1]
-        shifted = scores.transpose(1, 0, 2) - scores.max(2).T[:, :, None]
-        odds = np.exp(np.maximum(shifted, _FLOOR), order="C")  # [time, rows, tags]
+        odds = np.exp(np.maximum(shifted.transpose(1, 0, 2), _FLOOR), order="C")  # [time, rows, tags]
         ones = np.ones((len(moves), 1), np.float32)
         ahead = odds.copy()
         ahead[0] *= start
@@ -89,3 +92,9 @@ class Decoder:
         ahead /= ahead @ ones
         chances: Floats = ahead.transpose(1, 0, 2)
         return chances
+
+
+def at_tags(values: Floats, tags: Ints) -> Floats:
+    """From [rows, time, tags], the value at each of `tags` [rows, time]."""
+    rows, time = tags.shape
+    return values[np.arange(rows)[:, None], np.arange(time), tags]

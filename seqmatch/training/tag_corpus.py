@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files.jsonl import read_objects
-from seqmatch.files.text import read_lines
+from seqmatch.files.jsonl import SUFFIXES, read_objects
+from seqmatch.files.text import read_lines, suffix
 from seqmatch.tagging.scheme import OUTSIDE
 from seqmatch.text.normalize import fold
 
@@ -70,11 +70,15 @@ def split_dev(
 
 
 def _read_file(path: str | Path, encoding: str | None) -> Corpus:
-    first = next((line for _, line in read_lines(path, encoding=encoding) if line.strip()), None)
-    if first is None:
+    first = next((line for _, line in read_lines(path, encoding=encoding) if line.strip()), "")
+    is_json = suffix(path) in SUFFIXES or re.match(r'\s*\{\s*"', first)
+    corpus = _read_json(path, encoding) if is_json else _read_conll(path, encoding)
+    if not corpus.examples:
         raise SeqmatchError("there are no examples in this file", path=path)
-    if not re.match(r'\s*\{\s*"', first) and Path(path).suffix not in (".json", ".jsonl"):
-        return _read_conll(path, encoding)
+    return corpus
+
+
+def _read_json(path: str | Path, encoding: str | None) -> Corpus:
     examples = []
     for line, row in read_objects(path, encoding=encoding):
         try:
