@@ -1,0 +1,1 @@
+"""Training messages for the span tagger, models/address."""

@@ -1,0 +1,111 @@
+"""Real running text: sentences with no address, sentences to set one into, and given names."""
+
+import json
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from random import Random
+
+from scripts.public import data, news, reviews, sentences
+from seqmatch.training.tag_corpus import Example, read_corpus
+
+# Unlabelled text that may well hold an address cannot stand as text with none.
+_MAY_HOLD_ADDRESS = re.compile(
+    r"[省市州].{1,6}[市区县]|[市区县].{1,6}(?:街道|镇|乡|村|社区|路|街|小区)|(?:镇|乡|街道).{1,6}(?:村|社区)"
+    r"|[路街道巷弄同村]\w{1,5}号|\d(?:号楼|栋|幢|单元|室)|交叉口|[寄送发][到往至].{0,3}[省市区县]"
+    r"|家住|住在|位于|坐落|地址[是在为：:]|1[3-9]\d{9}|\w{2}(?:小区|花园|大厦)"
+)
+_SYNTAX = re.compile(r"[{}|\\]")
+
+
+def gather(random: Random) -> dict[str, list[str]]:
+    """Lists of material, by the names that the rules use."""
+    turns, answers = _dialogues()
+    marked = [row for row in _marked() if 6 <= len(row.text) <= 90 and not _SYNTAX.search(row.text)]
+    plain = [row for row in marked if not _MAY_HOLD_ADDRESS.search(row.text)]
+    people = {row.text[a:b] for row in marked for a, b, label in row.spans if label == "PER"}
+    whole = reviews(test=False)
+    sources = [
+        (whole, 22_000),
+        ((sentence for review in whole for sentence in sentences(review)), 14_000),
+        (news(), 22_000),
+        (turns, 5_000),
+        (
+            _column("beike-qa", "train.reply.tsv", 2) + _column("beike-qa", "train.query.tsv", 1),
+            9_000,
+        ),
+        (sentences(data("csds-summaries", "gold_refs.txt").read_text("utf-8")), 2_000),
+        (_queries(), 6_000),
+    ]
+    given = sorted({name[1:] for name in people if re.fullmatch("[一-鿿]{3}", name)})
+    return {
+        "sentence": [text for texts, most in sources for text in _sample(texts, most, random)],
+        "answer": answers,
+        "named_sentence": [_slotted(row, "PER") for row in random.sample(plain, 14_000)],
+        "place_sentence": [
+            _slotted(row, "LOC") for row in plain if [s[2] for s in row.spans] == ["LOC"]
+        ],
+        "real_given": given,
+        "real_given_character": sorted({char for name in given for char in name}),
+        "real_foreign": sorted({p for name in people if "·" in name for p in name.split("·") if p}),
+    }
+
+
+def _sample(texts: Iterable[str], most: int, random: Random) -> list[str]:
+    usable = [text for text in dict.fromkeys(map(str.strip, texts)) if 2 <= len(text) <= 110]
+    random.shuffle(usable)
+    return [text for text in usable[: 2 * most] if not _MAY_HOLD_ADDRESS.search(text)][:most]
+
+
+def _column(folder: str, file: str, column: int) -> list[str]:
+    lines = data(folder, file).read_text("utf-8-sig").splitlines()
+    return [line.split("\t")[column] for line in lines]
+
+
+def _queries() -> list[str]:
+    lines = data("qbqtc", "dev.json").read_text("utf-8").splitlines()
+    return [json.loads(line)["query"] for line in lines]
+
+
+def _dialogues() -> tuple[list[str], list[str]]:
+    """CrossWOZ's val turns with no address, and those with one as templates."""
+    turns, answers = [], []
+    for text, addresses in crosswoz_turns("val"):
+        if _SYNTAX.search(text):
+            continue
+        if not addresses:
+            turns.append(text)
+        elif len(address := addresses[0]) > 6 and len(addresses) == 1:
+            answers += [text.replace(address, slot) for slot in ("{addr}", "{address:real}")]
+    return turns, answers
+
+
+def crosswoz_turns(split: str) -> Iterator[tuple[str, list[str]]]:
+    """Each utterance, with the addresses that it is marked as giving and that stand in it."""
+    with zipfile.ZipFile(data("crosswoz", f"{split}.json.zip")) as archive:
+        dialogues = json.loads(archive.read(f"{split}.json"))
+    for turn in (turn for dialogue in dialogues.values() for turn in dialogue["messages"]):
+        given = [act[3] for act in turn["dialog_act"] if (act[0], act[2]) == ("Inform", "地址")]
+        yield turn["content"], [value for value in given if value and value in turn["content"]]
+
+
+def _marked() -> list[Example]:
+    """MSRA's news and CMNER's posts, with people and places marked."""
+    with zipfile.ZipFile(data("msra", "dh_msra.zip")) as archive:
+        content = archive.read("dh_msra.txt").decode("utf-8")
+    content += "\n\n" + re.sub("(?m)^WID:.*\n", "", data("cmner", "train.txt").read_text("utf-8"))
+    lines = (line if re.fullmatch(r"\S\t\S+", line) else "" for line in content.splitlines())
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "marked.conll")).write_text("\n".join(lines), "utf-8")
+        return read_corpus([path], encoding="utf-8").examples
+
+
+def _slotted(row: Example, kind: str) -> str:
+    """The sentence as a template, with a slot for each span of one kind."""
+    text = row.text
+    for start, end, label in reversed(row.spans):
+        if label == kind:
+            text = text[:start] + ("{other_name}" if kind == "PER" else "{addr}") + text[end:]
+    return text

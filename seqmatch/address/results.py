@@ -1,0 +1,114 @@
+"""What the parser returns. Offsets count characters of the text as given, end exclusive."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from seqmatch.address.divisions import Division, Former, Place, Resolution
+
+Role = Literal["recipient", "sender", "superseded"]
+
+
+class Element(NamedTuple):
+    """A piece of an address, such as its road or its room."""
+
+    label: str
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """A name or a phone, or both, that belongs to no address."""
+
+    name: str | None
+    phone: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """One address. A split form has several `spans`, and `text` joins them from large to small.
+
+    `score` estimates the chance that the spans, divisions, name and phone are all right.
+    """
+
+    text: str
+    spans: tuple[tuple[int, int], ...]
+    score: float
+    elements: tuple[Element, ...]
+    resolution: Resolution = field(repr=False)
+    role: Role | None = None
+    name: str | None = None
+    phone: str | None = None
+    other_phones: tuple[str, ...] = ()
+    postcode: str | None = None
+
+    @property
+    def province(self) -> Division | None:
+        return self.resolution.province
+
+    @property
+    def city(self) -> Division | None:
+        return self.resolution.city
+
+    @property
+    def district(self) -> Division | None:
+        return self.resolution.district
+
+    @property
+    def town(self) -> Division | None:
+        return self.resolution.town
+
+    @property
+    def candidates(self) -> tuple[Place, ...]:
+        """The places that the text may mean, when it does not settle on one."""
+        return self.resolution.candidates
+
+    @property
+    def former_names(self) -> tuple[Former, ...]:
+        """Abolished or renamed divisions in the text, with today's names."""
+        return self.resolution.former
+
+    @property
+    def conflicts(self) -> tuple[str, ...]:
+        """A sentence for each pair of levels that contradict each other."""
+        return self.resolution.conflicts
+
+    @property
+    def standard(self) -> str:
+        """One line, with today's full division names."""
+        return self.resolution.standard(self.text)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "spans": [list(span) for span in self.spans],
+            "score": self.score,
+            "elements": [
+                {"label": label, "text": text, "start": start, "end": end}
+                for label, text, start, end in self.elements
+            ],
+            **self.resolution.to_dict(),
+            "standard": self.standard,
+            "name": self.name,
+            "phone": self.phone,
+            "postcode": self.postcode,
+            "other_phones": list(self.other_phones),
+            "role": self.role,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """A text's addresses in order, and the contacts that are tied to none of them."""
+
+    text: str
+    addresses: tuple[Address, ...]
+    contacts: tuple[Contact, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "addresses": [address.to_dict() for address in self.addresses],
+            "contacts": [{"name": found.name, "phone": found.phone} for found in self.contacts],
+        }
