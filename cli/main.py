@@ -85,6 +85,7 @@ def command() -> None:
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))  # if it was closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     command(prog_name="seqmatch")

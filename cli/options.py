@@ -115,6 +115,13 @@ def names(command: Command) -> Command:
     return click.option("--names", metavar="FILE", help=about)(command)
 
 
+def elements(command: Command) -> Command:
+    about = "The model that cuts an address into elements."
+    return click.option(
+        "--elements", default="address-elements", metavar="NAME|FOLDER", help=about
+    )(command)
+
+
 def given_records(
     arguments: Sequence[str],
     source: str | None,

@@ -19,6 +19,7 @@ _ROLE_STYLES = {"sender": "bold yellow", "superseded": "strike red"}
 @options.texts
 @options.model("address")
 @click.option("--region", metavar="NAME", help="A division that settles ambiguous names: 江苏.")
+@options.elements
 @options.names
 @options.reading
 @options.writing
@@ -28,6 +29,7 @@ def command(
     source: str | None,
     model: str,
     region: str | None,
+    elements: str,
     names: str | None,
     output: str | None,
     form: str | None,
@@ -42,14 +44,14 @@ def command(
     """
     records = options.given_records(texts, source, **reading)
     view = View(columns=flat.COLUMNS, flatten=_flatten, draw=_draw, empty=_empty)
-    load = partial(_load, model, names, region)
+    load = partial(_load, model, elements, names, region)
     pipeline.run(records, load, view, output=output, form=form, jobs=jobs, protect=[names])
 
 
-def _load(model: str, names: str | None, region: str | None) -> pipeline.Work:
+def _load(model: str, elements: str, names: str | None, region: str | None) -> pipeline.Work:
     from seqmatch.address.parser import AddressParser
 
-    parser = AddressParser.load(model, names=names)
+    parser = AddressParser.load(model, elements=elements, names=names)
     parser.parse("", region=region)  # an unknown region fails the job, not each row
     return lambda records: (
         parsed.to_dict() for parsed in parser.read_many([r.text for r in records], region=region)

@@ -40,7 +40,7 @@ def run(
     `load` runs once a process and returns the function for a chunk of records. `protect` names
     the other inputs that the output must not replace.
     """
-    output = None if output == "-" else output
+    output = None if output in ("-", "/dev/stdout") else output
     if output is not None:
         refuse_overwrite(output, [records.path, *protect])
     layout = Layout(

@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -29,10 +29,11 @@ _MAX_CONNECTIONS = 512
 @click.option("--tagger", default="address", metavar="NAME|FOLDER", help="The model for /tag.")
 @click.option("--parser", default="address", metavar="NAME|FOLDER", help="The model for /parse.")
 @click.option("--matcher", metavar="NAME|FOLDER", help="The model for /score and /search.")
+@options.elements
 @options.names
 @options.encoding
 @options.sheet
-def command(host: str, port: int, allow_host: tuple[str, ...], **sources: str | None) -> None:
+def command(host: str, port: int, allow_host: tuple[str, ...], **sources: Any) -> None:
     """Offer tag, parse, score and FAQ search over HTTP. /openapi.json has the schema.
 
     \b
@@ -80,7 +81,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _load(**given: str | None) -> "Models":
+def _load(**given: Any) -> "Models":
     from seqmatch import AddressParser, Index, Matcher, Tagger
     from seqmatch.runtime.folder import open_model, shipped_models
     from seqmatch.service import Models
@@ -92,7 +93,7 @@ def _load(**given: str | None) -> "Models":
     if given["faq"]:
         reading = {"encoding": given["encoding"], "sheet": given["sheet"]}
         faq = Index.open(given["faq"], matchers[chosen] if chosen else None, notify=note, **reading)
-    tagger = Tagger.load(given["tagger"] or "address")
+    tagger = Tagger.load(given["tagger"])
     tagger.tag("载入分词的词典，第一个请求就不必等它")
-    parser = AddressParser.load(given["parser"] or "address", names=given["names"])
+    parser = AddressParser.load(given["parser"], elements=given["elements"], names=given["names"])
     return Models(tagger=tagger, parser=parser, matchers=matchers, faq=faq)

@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from pyspark.sql.types import DataType, StructType
 
 import seqmatch
 from seqmatch.files import flat
+from seqmatch.files.text import Source, open_bytes, suffix
 from seqmatch.jobs import sparing
 from seqmatch.runtime.folder import open_model, shipped_models
 
@@ -45,64 +45,47 @@ _loaded: dict[str, Any] = {}  # lasts as long as the worker process
 
 @dataclass(frozen=True)
 class _Parcel:
-    """A model as it travels in a task: a shipped name, or the bytes of a folder."""
+    """A call to `load` as it travels in a task, with the bytes of the files that it names."""
 
     kind: str
-    name: str | None
-    names: str | None
+    shipped: dict[str, str]  # an argument of `load`, and a shipped model's name
+    paths: dict[str, str]  # an argument of `load`, and its place among `files`
     files: dict[str, bytes]
     digest: str
 
     def open(self) -> Any:
         if self.digest not in _loaded:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-                folder = Path(scratch)
                 for name, content in self.files.items():
-                    (folder / name).write_bytes(content)
-                options = {"names": folder / self.names} if self.names else {}
-                model = getattr(seqmatch, self.kind).load(self.name or folder, **options)
-            _loaded[self.digest] = model
+                    Path(scratch, name).parent.mkdir(exist_ok=True)
+                    Path(scratch, name).write_bytes(content)
+                paths = {argument: Path(scratch, name) for argument, name in self.paths.items()}
+                _loaded[self.digest] = getattr(seqmatch, self.kind).load(**self.shipped, **paths)
         return _loaded[self.digest]
 
 
-def parse(
-    text: Column | str,
-    *,
-    model: str | PathLike[str] = "address",
-    region: str | None = None,
-    names: str | PathLike[str] | None = None,
-) -> Column:
-    """A struct of `addresses`, `contacts` and `error`, as in `seqmatch parse`'s JSON."""
-    return _parsed(text, model, region, names, dict, _PARSED)
+def parse(text: Column | str, *, region: str | None = None, **load: Source | None) -> Column:
+    """A struct of `addresses`, `contacts` and `error`, as in `seqmatch parse`'s JSON.
+
+    `load` is `model`, `elements` and `names`, as for `AddressParser.load`.
+    """
+    return _column(_parser(region, load), partial(_parses, region, dict), _PARSED, text)
 
 
-def parse_flat(
-    text: Column | str,
-    *,
-    model: str | PathLike[str] = "address",
-    region: str | None = None,
-    names: str | PathLike[str] | None = None,
-) -> Column:
-    """A struct of `seqmatch parse`'s spreadsheet columns, the recipient's address first."""
-    return _parsed(text, model, region, names, flat.flatten, _FLAT)
+def parse_flat(text: Column | str, *, region: str | None = None, **load: Source | None) -> Column:
+    """Like `parse`, but a struct of the spreadsheet columns, the recipient's address first."""
+    return _column(_parser(region, load), partial(_parses, region, flat.flatten), _FLAT, text)
 
 
-def score(a: Column | str, b: Column | str, *, model: str | PathLike[str] = "answer") -> Column:
+def score(a: Column | str, b: Column | str, *, model: Source = "answer") -> Column:
     """A struct of `score` and `error`; null where either text is."""
-    return _column(_pack("Matcher", "matcher", model), _scores, "score double", a, b)
+    return _column(_pack("Matcher", {"model": model}), _scores, "score double", a, b)
 
 
-def _parsed(
-    text: Column | str,
-    model: str | PathLike[str],
-    region: str | None,
-    names: str | PathLike[str] | None,
-    shape: Callable[[Any], dict[str, Any]],
-    fields: str,
-) -> Column:
-    parcel = _pack("AddressParser", "tagger", model, names)
+def _parser(region: str | None, load: dict[str, Source | None]) -> _Parcel:
+    parcel = _pack("AddressParser", load)
     parcel.open().parse("", region=region)  # an unknown region fails here, not in every row
-    return _column(parcel, partial(_parses, region, shape), fields, text)
+    return parcel
 
 
 def _parses(
@@ -116,23 +99,26 @@ def _scores(matcher: Any, rows: list[tuple[str, str]]) -> Iterable[dict[str, Any
     return ({"score": value} for value in matcher.score_many(rows))
 
 
-def _pack(
-    kind: str, task: str, model: str | PathLike[str], names: str | PathLike[str] | None = None
-) -> _Parcel:
-    folder = open_model(model, task)
-    shipped = model if isinstance(model, str) and model in shipped_models() else None
-    files = {}
-    if shipped is None:
-        files = {name: folder.read(name) for name in folder.config["files"] if "/" not in name}
-        files["model.json"] = (folder.path / "model.json").read_bytes()
-    own = None if names is None else f"own-names{Path(names).suffix}"
-    if names is not None and own:
-        try:
-            files[own] = Path(names).read_bytes()
-        except OSError as error:
-            raise SeqmatchError(f"cannot read it: {error.strerror}", path=names) from None
-    digest = hashlib.sha256(b"".join([f"{kind} {shipped}".encode(), *files.values()]))
-    return _Parcel(kind, shipped, own, files, digest.hexdigest())
+def _pack(kind: str, load: dict[str, Source | None]) -> _Parcel:
+    shipped, paths, files = {}, {}, {}
+    for argument, source in load.items():
+        if source is None:
+            continue
+        if argument == "names":
+            paths[argument] = f"names{suffix(source)}"
+            with open_bytes(source) as stream:
+                files[paths[argument]] = stream.read()
+        elif isinstance(source, str) and source in shipped_models():
+            shipped[argument] = source
+        else:
+            paths[argument], folder = argument, open_model(source)
+            files[f"{argument}/model.json"] = (folder.path / "model.json").read_bytes()
+            for name in folder.config["files"]:
+                files[f"{argument}/{Path(name).name}"] = folder.read(name)
+    digest = hashlib.sha256(b"".join([repr((kind, shipped, paths)).encode(), *files.values()]))
+    parcel = _Parcel(kind, shipped, paths, files, digest.hexdigest())
+    parcel.open()  # so that a wrong model fails on the driver, before any task
+    return parcel
 
 
 def _column(

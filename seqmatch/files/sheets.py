@@ -1,7 +1,7 @@
 """Rows out to CSV and xlsx, written so that a spreadsheet runs none of them as a formula."""
 
 import datetime
-import errno
+import io
 import math
 import re
 import tempfile
@@ -68,7 +68,8 @@ def write_xlsx(
     # Its own folder, so that no rows stay behind in the shared one after a failure.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = xlsxwriter.Workbook(stream, options)
+        packed = io.BytesIO()  # a zip left open on a full disk would complain again at exit
+        book = xlsxwriter.Workbook(packed, options)
         sheet = book.add_worksheet()
         codes = {**_MOMENTS, str: "@", int: "0"}
         formats = {kind: book.add_format({"num_format": code}) for kind, code in codes.items()}
@@ -90,7 +91,8 @@ def write_xlsx(
         try:
             book.close()
         except FileCreateError as error:
-            raise OSError(errno.EIO, str(error)) from None
+            raise error.args[0] from None  # the OSError that it wraps
+        stream.write(packed.getvalue())
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, formats: dict[type, Any]) -> None:

@@ -101,6 +101,7 @@ def test_bad_rows_are_marked_and_the_job_goes_on(tmp_path):
     source.write_bytes(b"\n".join([*lines, f"5,{ORDER}".encode()]))
     _, err = run("parse", "-i", source, "-o", target, "--encoding", "utf-8", code=1)
     assert target.read_bytes().startswith(b"\xef\xbb\xbfid,text,")
+    csv.field_size_limit(1 << 23)
     rows = list(csv.DictReader(target.read_text("utf-8-sig").splitlines()))
     assert [row["id"] for row in rows if not row["error"]] == ["1", "5"]
     assert (len(rows), rows[0]["text"], rows[4]["city"]) == (5, "'=1+1", "杭州市")

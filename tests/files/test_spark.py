@@ -53,7 +53,7 @@ def test_parsing_equals_the_librarys_with_files_that_only_the_driver_had(session
     model = shutil.copytree(shipped_models()["address"], tmp_path / "mine" / "model")
     names = tmp_path / "mine" / "names.csv"
     names.write_text("name,division\n西子城,杭州市\n", "utf-8")
-    expected = [parsed.to_dict() for parsed in AddressParser.load(names=names).read_many(TEXTS)]
+    expected = [one.to_dict() for one in AddressParser.load(model, names=names).read_many(TEXTS)]
     column = spark.parse("a", model=model, names=names)
     shutil.rmtree(tmp_path / "mine")
     rows = [(text, "") for text in (None, None, "a" * 1_000_001, *TEXTS)]
@@ -87,5 +87,5 @@ def test_scores_equal_the_librarys_and_nulls_pass(session):
 def test_a_worker_loads_a_model_once():
     from seqmatch import spark
 
-    first, second = (spark._pack("Matcher", "matcher", "answer") for _ in range(2))
+    first, second = (spark._pack("Matcher", {"model": "answer"}) for _ in range(2))
     assert first.open() is second.open()
