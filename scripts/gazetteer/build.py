@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import marisa_trie
 
 from scripts.gazetteer import current
+from scripts.gazetteer.doubts import Doubts
 from scripts.gazetteer.history import History
 from scripts.gazetteer.sources import census, register
 from seqmatch.address import gazetteer as g
@@ -16,7 +17,6 @@ from seqmatch.text.normalize import fold
 
 Entries = Iterator[tuple[str, Reading]]
 
-_COMMON_CITIES = 45  # a stem that starts village names in this many cities is common
 _STILL_WRITTEN = 2019  # a name abolished since then is as likely as a living namesake
 _STILL_SHORTENED = 2000
 _SUFFIXES = tuple("省市区县旗盟州镇乡道木")
@@ -26,7 +26,7 @@ _ROADS = tuple("路街道巷")
 def main() -> None:
     today = current.divisions()
     history = History(today)
-    common = _common_stems()
+    doubts = Doubts(today)
     names: dict[str, dict[str, Reading]] = defaultdict(dict)
     for name, reading in (
         *_official(today),
@@ -34,11 +34,9 @@ def main() -> None:
         *_abolished(history),
         *_other_towns(today),
     ):
-        if len(name) < 2:
-            continue
-        if _is_common(name, reading, *common):
-            reading = reading._replace(flags=reading.flags + g.COMMON)
-        names[fold(name)].setdefault(reading.key, reading)
+        if len(name) >= 2:
+            flagged = reading._replace(flags=reading.flags + doubts.flag(name, reading))
+            names[fold(name)].setdefault(reading.key, flagged)
 
     lines = [f"{name}\t{g.pack(_ranked(found))}" for name, found in names.items()]
     marisa_trie.Trie(sorted(lines)).save(str(g.DATA / g.NAMES_FILE))
@@ -68,6 +66,8 @@ def _forms(name: str, key: str, cost: int, flags: str = "") -> Entries:
 
 def _official(today: dict[str, str]) -> Entries:
     for key, name in today.items():
+        if name.endswith("镇街道"):
+            yield name.removesuffix("街道"), Reading(key, 0, g.RAISED)
         yield from _forms(name, key, 0)
         if len(key) == g.DISTRICT and name.startswith("市"):
             # In 青岛市南区 the one 市 does for both names.
@@ -81,6 +81,8 @@ def _amended(today: dict[str, str]) -> Entries:
         assert today[key] == entry[g.DISTRICT :], entry
         for alias in aliases:
             yield alias, Reading(key, 0, "" if alias.endswith(_SUFFIXES) else g.SHORT)
+    for entry, aliases in facts["local"].items():
+        yield from ((alias, Reading(current.amended_key(entry), 1, g.LOCAL)) for alias in aliases)
     for zone, cities in facts["zones"].items():
         yield from ((zone, Reading(g.key_of(city), 0, g.WITHIN + g.ZONE)) for city in cities)
     uncoded = {name: key for key, name in today.items() if key.startswith(g.UNCODED[1:])}
@@ -98,7 +100,7 @@ def _abolished(history: History) -> Entries:
                 if g.SHORT not in reading.flags:
                     yield name, reading
                 elif change.year >= _STILL_SHORTENED:
-                    yield name, reading._replace(cost=2)
+                    yield name, Reading(key, 2, reading.flags + g.BORROWED)
 
 
 def _other_towns(today: dict[str, str]) -> Entries:
@@ -118,20 +120,6 @@ def _other_towns(today: dict[str, str]) -> Entries:
             yield name, Reading(key, 1, g.OLD)
         else:
             yield name, Reading(parent, 1, g.WITHIN)
-
-
-def _common_stems() -> tuple[set[str], set[str]]:
-    """Stems that name villages all over the country, and stems that are ordinary words."""
-    seen = {(name[:n], key[: g.CITY]) for key, name in census("villages").items() for n in (2, 3)}
-    cities = Counter(start for start, _ in seen)
-    widespread = {start for start, count in cities.items() if count >= _COMMON_CITIES}
-    return widespread, set(current.amendments()["everyday"].split())
-
-
-def _is_common(name: str, reading: Reading, widespread: set[str], everyday: set[str]) -> bool:
-    short = name if g.SHORT in reading.flags else stem(name)
-    # Villages called 西安 abound, but an address that starts with it means the city.
-    return short in everyday or (short in widespread and len(reading.key) > g.CITY)
 
 
 def _ranked(found: dict[str, Reading]) -> list[Reading]:

@@ -19,7 +19,7 @@ from seqmatch.text.normalize import fold
 __all__ = ["Division", "Former", "Names", "Place", "Resolution", "Resolver"]
 
 # Invisible characters, and the spaces of 浙 江 省.
-_INSIDE_NAMES = re.compile("\u200b| (?=[一-鿿](?: |$))")
+_INSIDE_NAMES = re.compile("\u200b| (?=[一-鿿](?: |$)|[省区县]|市(?![南北中辖]))")
 _CODE = re.compile(r"[0-9]{6}(?:[0-9]{3}){0,2}")
 _NOWHERE = Resolution()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from seqmatch.address import gazetteer as g
-from seqmatch.address.divisions_fit import Step
+from seqmatch.address.divisions_fit import Step, cheapest
 
 Piece = tuple[str, int, int]  # a label from the element tagger, its start and its end
 
@@ -13,21 +13,23 @@ DIVISION_LABELS = frozenset(g.LEVELS.values())
 
 _ZONE_END = (
     "(?:高新|经开|开发|新|园|保税|保税港|自贸|示范|试验|实验|合作|度假|风景|名胜|管理|工业|经济|"
-    "航空港|商务|加工)区"
+    "航空港|商务|加工|高开|政务|集聚|产业)区"
 )
 ZONE = re.compile(f"(?:(?![省市区县镇乡路街号])[一-鿿]){{0,10}}?{_ZONE_END}")
 _BARE_ZONE = re.compile(f"(?:经济|技术|高新|新|高|科技|产业|工业|旅游|综合)*{_ZONE_END}")
 
 _ROAD = "(?:大[道街]|[路街道巷弄条]|胡同)"
 _ROAD_NAMED_SO = re.compile(
-    f"(?:[东西南北中内外上下前后新老支横正]{{0,2}}[一二三四五六七八九十]?[东西南北中支横]?|环|公|门[内外]?)"
-    f"{_ROAD}|高架|快速|高速|立交|隧道|大桥"
+    "(?:[东西南北中内外上下前后新老支横正]{0,2}(?:十?[一二三四五六七八九十][东西南北中支横]?)?"
+    f"|环|公|门[内外]?){_ROAD}|高架|快速|高速|立交|隧道|大桥"
 )
+# These are roads in their own right as often as they end a longer name.
+_PLAIN_ROAD = re.compile("[东西南北中](?:大街|[一二三四五六七八九十]路)|[一二三][东西南北]大街")
 _FEATURE_ROAD = re.compile(f"[山江河湖湾桥港寺岛][东西南北中一二三]?{_ROAD}")
 _OWN_ROAD = re.compile("[一-鿿]{2,6}?(?:大道|大街|路|(?<!大)[街道]|巷|胡同|社区|(?<!新)村)")
 _ESTATE = re.compile(
-    "花[园苑城]|小区|[家嘉佳雅华名御豪新][园苑庭府邸城]|公[寓馆园]|新村|大[厦楼院]|山庄|别墅|社区|广场|"
-    "大?(?:饭店|酒店)|宾馆|会馆|银行|证券|小吃|[拉小]面|[商市]场|商城|中心|印象|春天|人家|风情|[东西南北]?[里苑]"
+    "花[园苑城]|湾?小区|[家嘉佳雅华名御豪新][园苑庭府邸城]|公[寓馆园]|新村|大[厦楼院]|山庄|别墅|社区|广场|"
+    "大?(?:饭店|酒店)|宾馆|会馆|银行|证券|小吃|[拉小]面|[商市]场|商[城厦]|华联|中心|印象|春天|人家|风情|[东西南北]?[里苑]"
 )
 _ESTATE_END = re.compile("[园城村湾湖山河江门桥寺府庄坊楼馆店厂郡阁居人]")
 
@@ -45,24 +47,34 @@ def use_of_short(
 
     `placed` says that an earlier name, or the region hint, makes this division likely.
     """
-    if _ROAD_NAMED_SO.match(text, end):
-        return Use.NAMESAKE
+    label, _, piece_end = piece_at(pieces, start)
+    agreed = label in DIVISION_LABELS and piece_end == end
+    disputed = piece_end > end
     town = step.level == g.TOWN
+    common = g.COMMON in step.flags or (g.BORROWED in step.flags and not placed)
+    if _ROAD_NAMED_SO.match(text, end):
+        likely = step.narrows and (agreed or (placed and not disputed)) and not (common or town)
+        return Use.DIVISION if likely and _PLAIN_ROAD.match(text, end) else Use.NAMESAKE
     if step.level > g.CITY and _FEATURE_ROAD.match(text, end):
+        return Use.NAMESAKE
+    after = text[end : end + 1]
+    if not after.isalnum() and after != "·":
+        return Use.NAMESAKE if common and disputed else Use.DIVISION
+    road = _OWN_ROAD.match(text, end)
+    estate = _ESTATE.match(text, end)
+    if estate and (common or not (agreed and road and road.end() == estate.end() + 1)):
         return Use.NAMESAKE
     if town and _BARE_ZONE.match(text, end):
         return Use.NAMESAKE
-    label, _, piece_end = piece_at(pieces, start)
-    if label in DIVISION_LABELS and piece_end == end:
+    if common and not placed:
+        # The tagger takes any such name for a district: heed it only where nothing is guessed.
+        harmless = step.level <= g.CITY or (road and len(cheapest(step.state)) > 1)
+        return Use.DIVISION if agreed and harmless else Use.NAMESAKE
+    if agreed and (road or not (town and (common or step.moved))):
         return Use.DIVISION
-    common = g.COMMON in step.flags
-    if not text[end : end + 1].isalnum():
-        return Use.NAMESAKE if common and piece_end > end else Use.DIVISION
-    if not step.narrows or _ESTATE.match(text, end):
+    if not step.narrows or (disputed and (common or town)):
         return Use.NAMESAKE
-    if (common and not placed) or (piece_end > end and (common or town)):
-        return Use.NAMESAKE
-    if _OWN_ROAD.match(text, end) or (not town and ZONE.match(text, end)):
+    if road or (not town and ZONE.match(text, end)):
         return Use.DIVISION
     if common or town or step.moved or _ESTATE_END.match(text, end):
         return Use.NAMESAKE

@@ -20,7 +20,9 @@ _SUFFIXES = {
 }
 _SUFFIX = "|".join(sorted({s for each in _SUFFIXES.values() for s in each}, key=len, reverse=True))
 # 街 stands for 街道 only before a road or village: otherwise it is the road.
-SUFFIX = re.compile(f"(?!市场|乡村|街(?!道|办|[一-鿿]{{2,6}}[路街道村巷]))(?:{_SUFFIX})")
+SUFFIX = re.compile(
+    f"(?!市场|乡村|街(?!道|办|(?![与和及])[一-鿿]{{2,6}}[路街道村巷]))(?:{_SUFFIX})"
+)
 _SUFFIXED = re.compile(f"(.{{2,}}?)({_SUFFIX})")
 _RAISED = {"镇": ("街道",), "乡": ("镇", "街道")}
 _VARIANT_COST = 2
@@ -98,6 +100,7 @@ class Hierarchy:
         costs: dict[str, int] = {}
         for fit in fits:
             costs.setdefault(fit[1], fit[0] - least)
+        narrows = narrows or len(costs) < sum(not spent for _, spent in state)
         level = g.TOWN if g.WITHIN in best.flags else len(best.key)
         return Step(tuple(costs.items()), level, best.flags, narrows, moved)
 

@@ -30,6 +30,7 @@ _TOWN_SUFFIX = re.compile("[镇乡]|街道")
 # Most cities have parts that are loosely called so.
 _QUARTER = re.compile("[新老]?[城市]?[东西南北中关]?[市]?区|[南北中]城区")
 _LONGEST_RUN = 12  # how far before a suffix a run of names may start
+_UPPER_LABELS = DIVISION_LABELS - {"town"}
 _OPENERS = "号室楼层栋幢座"
 
 
@@ -70,7 +71,10 @@ class Scanner:
             if not text.startswith(name, at):
                 continue
             end = at + len(name)
+            # A name that ends in 街 is a road, unless SUFFIX finds otherwise from its stem.
             step = self._step(state, name)
+            if step and step.level == g.TOWN and name[-1] == "街":
+                step = None
             if not step or g.SHORT in step.flags:
                 suffix = SUFFIX.match(text, end)
                 if suffix and (longer := self._step(state, name + suffix[0])):
@@ -115,6 +119,8 @@ class Scanner:
             start, end, step = run[-1]
             if g.SHORT not in step.flags and (end - start > 2 or state or len(run) > 1):
                 break
+            if step.level == g.PROVINCE and self._full_name_at(text, end):
+                break
             placed = len(run) > 1 or bool(state) or _within(step, region)
             use = use_of_short(text, start, end, step, pieces, placed=placed)
             if use is not Use.NAMESAKE:
@@ -128,6 +134,17 @@ class Scanner:
             hits[-1] = (start, end, step, False)
             return step.state, start
         return step.state, end
+
+    def _full_name_at(self, text: str, at: int) -> bool:
+        found = self.name_at(text, at, ())
+        return found is not None and g.SHORT not in found[1].flags
+
+    def _narrowed(self, text: str, at: int, step: Step) -> bool:
+        """Whether the full name of a city or district within `step` comes next."""
+        found = self.name_at(text, at, step.state)
+        if not found:
+            return False
+        return found[1].narrows and found[1].level < g.TOWN and g.SHORT not in found[1].flags
 
     def _rival(
         self, text: str, at: int, state: State, pieces: Sequence[Piece]
@@ -143,15 +160,20 @@ class Scanner:
         if step.level == g.TOWN:
             # Towns merge and go all the time, so only a neighbouring district's counts.
             near = tuple(each for each in step.state if each[0][: g.CITY] == known[: g.CITY])
-            plain = not step.flags and near and not near[0][1]
+            plain = not step.flags.strip(g.COMMON) and near and not near[0][1]
             return (end, step._replace(state=near)) if plain else None
+        key = step.state[0][0]
+        far = key[: g.CITY] != known[: g.CITY] and step.level == g.DISTRICT
+        if far and (g.OLD in step.flags or key.startswith(g.UNCODED)) and len(known) > g.PROVINCE:
+            return None
         if g.SHORT in step.flags or end - at == 2:
-            after = self.name_at(text, end, step.state)
-            if after and after[1].narrows and after[1].level < g.TOWN:
-                return found
+            if len(known) >= g.DISTRICT:
+                return found if self._narrowed(text, end, step) else None
             use = use_of_short(text, at, end, step, pieces, placed=False)
-            next_level = len(known) == g.PROVINCE and step.level == g.CITY
-            return found if use is Use.DIVISION and (next_level or end == len(text)) else None
+            expected = len(known) == g.PROVINCE and step.level == g.CITY
+            last = end == len(text) and g.COMMON not in step.flags
+            sure = use is Use.DIVISION and (expected or last)
+            return found if sure or self._narrowed(text, end, step) else None
         label, _, piece_end = piece_at(pieces, at)
         part = piece_end > end and label not in DIVISION_LABELS
         return None if part and len(known) >= g.DISTRICT else found
@@ -159,17 +181,21 @@ class Scanner:
     def _further(
         self, text: str, at: int, state: State, hits: list[Hit], pieces: Sequence[Piece]
     ) -> None:
-        """Add full names from the rest of the text, where they narrow down what is known."""
+        """Add names from the rest of the text, where they narrow down what is known."""
         while True:
             single = len(state) == 1 or (len(state) > 1 and state[1][1] > 0)
             level = len(state[0][0]) if single else 0
             if level == g.TOWN:
                 return
             suffix = (_TOWN_SUFFIX if level == g.DISTRICT else _ANY_SUFFIX).search(text, at + 1)
-            if not suffix:
+            tagged = _next_tagged(pieces, at) if level < g.DISTRICT else None
+            if tagged and not (suffix and suffix.end() <= tagged[2]):
+                first, after = tagged[1:]
+            elif suffix:
+                first, after = max(at, suffix.end() - _LONGEST_RUN), suffix.end()
+            else:
                 return
-            after = suffix.end()
-            for start in range(max(at, after - _LONGEST_RUN), after - 1):
+            for start in range(first, after - 1):
                 run: list[Hit] = []
                 if self._starting(text[start : start + 2]):
                     reached, end = self._run(text, start, state, run, pieces, "")
@@ -179,6 +205,13 @@ class Scanner:
                         state, after = reached, end
                         break
             at = after
+
+
+def _next_tagged(pieces: Sequence[Piece], at: int) -> Piece | None:
+    for piece in pieces:
+        if piece[1] > at and piece[0] in _UPPER_LABELS:
+            return piece
+    return None
 
 
 def _within(step: Step, region: str) -> bool:
@@ -200,9 +233,15 @@ def _opens(text: str, at: int) -> bool:
 def _credible(text: str, run: list[Hit], state: State, pieces: Sequence[Piece]) -> bool:
     """Whether names in mid-text are more than the tail of another name, as 金山区 of 紫金山区."""
     start, end, step, _ = run[0]
-    if len(run) > 1 or _set_apart(text, start, end, pieces):
+    if len(run) > 1:
         return True
-    if not step or end - start < 3 or step.moved:
+    if not step or step.moved or (end - start < 3 and g.LOCAL in step.flags):
+        return False
+    if g.SHORT in step.flags:
+        return not text[start - 1].isalnum() and (bool(state) or g.COMMON not in step.flags)
+    if _set_apart(text, start, end, pieces):
+        return True
+    if end - start < 3:
         return False
     if _opens(text, start):
         return True

@@ -93,20 +93,30 @@ def _conflict(hierarchy: Hierarchy, names: tuple[str, ...]) -> Verdict:
             continue
         if chains:
             conflicts.append(f"{name} is not in {''.join(dict.fromkeys(chains[-1][1]))}")
-            loose = loose and g.COMMON in best.flags and len(best.key) >= g.DISTRICT
+            loose = loose and _is_loose(readings, best, chains[0][0][0][0])
         state = tuple((each.key, each.cost - best.cost) for each in readings)
         members = [name]
         for earlier in dict.fromkeys(names[:at]):
             step = hierarchy.step(state, earlier)
-            if step and not step.narrows:
+            if step and dict(step.state).keys() <= dict(state).keys():
                 state = step.state
                 members.insert(-1, earlier)
         chains.append((state, members))
     by_support = sorted(chains, key=lambda chain: -len(set(chain[1])))
     keys = list(dict.fromkeys(key for state, _ in by_support for key in sorted(cheapest(state))))
-    # 合肥市滨湖区 is Hefei's lakeside, not Wuxi's district: a common name overturns no city.
     first = shared(cheapest(chains[0][0]))
     key = first if loose and len(first) >= g.CITY else shared(keys)
     place = hierarchy.gazetteer.place
     candidates = tuple(map(place, keys))
     return Verdict(place(key), candidates, (), tuple(conflicts), labels, [False] * len(names))
+
+
+def _is_loose(readings: list[g.Reading], best: g.Reading, known: str) -> bool:
+    """Whether a contradicting name is too weak to overturn those before it.
+
+    Towns change districts often, and 合肥市滨湖区 is Hefei's lakeside, not Wuxi's district.
+    """
+    if len(best.key) == g.TOWN:
+        return True
+    near = any(each.key[: g.CITY] == known[: g.CITY] for each in readings if not each.cost)
+    return len(best.key) == g.DISTRICT and g.COMMON in best.flags and not near

@@ -28,6 +28,7 @@ CACHE_SIZE = 1 << 16
 SHORT = "s"  # has no suffix, so it may only be the start of some other name
 STEM = "v"  # counts only with a suffix after it: 中山路, of 中山路街道
 COMMON = "c"  # things all over the country are called this: 和平, 西湖
+BORROWED = "b"  # often lent to estates and roads elsewhere, so too weak to stand first: 曲江
 LOCAL = "x"  # means nothing until a larger division is known: 东区
 OLD = "o"
 RAISED = "r"  # a 镇 that is now a 街道, or a 乡 that is now either
