@@ -67,11 +67,14 @@ def pair_addresses(*, test: bool) -> list[str]:
     return [text for row in rows for text in (row["query"], *(c["text"] for c in row["candidate"]))]
 
 
-def crosswoz_addresses(split: str) -> list[str]:
+def crosswoz_turns(split: str) -> list[dict[str, Any]]:
     with zipfile.ZipFile(data("crosswoz", f"{split}.json.zip")) as archive:
-        dialogues: dict[str, Any] = json.loads(archive.read(f"{split}.json"))
-    turns = (turn for dialogue in dialogues.values() for turn in dialogue["messages"])
-    acts = (act for turn in turns for act in turn["dialog_act"])
+        dialogues = json.loads(archive.read(f"{split}.json"))
+    return [turn for dialogue in dialogues.values() for turn in dialogue["messages"]]
+
+
+def crosswoz_addresses(split: str) -> list[str]:
+    acts = (act for turn in crosswoz_turns(split) for act in turn["dialog_act"])
     return list(dict.fromkeys(act[3] for act in acts if (act[0], act[2]) == ("Inform", "地址")))
 
 

@@ -1,6 +1,7 @@
 """The best legal tag sequence for a batch of scores, and how sure each tag is."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from seqmatch.text.units import Floats, Ints
 
 # Scores further below the best are raised to this, so that no product underflows to zero.
 _FLOOR = -25.0
+# The short search passes over tags that score further than this below their unit's best.
+_REACH = 6.0
 
 
 class Decoder:
@@ -19,15 +22,16 @@ class Decoder:
     """
 
     def __init__(self, scheme: Scheme, crf: Floats | None = None) -> None:
-        self._scheme = scheme
         self._has_crf = crf is not None
         legal = np.vstack([scheme.allowed, scheme.first, scheme.last])
         table = np.where(legal, 0 if crf is None else crf, -np.inf).astype(np.float32)
         self._moves, self._start, self._end = table[:-2], table[-2], table[-1]
-        # One more state, "past the end", lets rows of any length share a step.
+        # One more state, "beyond either end", lets rows of any length share a step.
         self._into = np.vstack([self._moves.T, self._end])
         self._steps = np.pad(scheme.allowed, (0, 1), constant_values=True)
         self._steps[:-1, -1] = scheme.last
+        self._steps[-1, :-1] = scheme.first
+        self._follows: list[list[bool]] = self._steps.tolist()
         self._odds = np.exp(table - table.max())
 
     def decode(self, scores: Floats, lengths: Ints) -> tuple[Ints, Floats]:
@@ -43,16 +47,57 @@ class Decoder:
             tags: Ints = chances.argmax(2)
             # A path that the floor has flattered proves nothing.
             doubts = 1 - at_tags(chances, tags) * (at_tags(shifted, tags) > _FLOOR)
-            settled = np.where(padding, 0, doubts).sum(1) < 0.49
+            (unsettled,) = (np.where(padding, 0, doubts).sum(1) > 0.49).nonzero()
         else:
             chances, tags = np.exp(scores), scores.argmax(2)
-            tags[padding] = len(self._scheme)
-            settled = self._steps[tags[:, :-1], tags[:, 1:]].all(1)
-            settled &= self._scheme.first[tags[:, 0]] & self._steps[tags[:, -1], -1]
-        if not settled.all():
-            tags[~settled] = self.viterbi(scores[~settled], lengths[~settled])
-        tags[padding] = 0
+            framed = np.full((len(tags), tags.shape[1] + 2), len(self._moves))
+            np.copyto(framed[:, 1:-1], tags, where=~padding)
+            unsettled = np.flatnonzero(~self._steps[framed[:, :-1], framed[:, 1:]].all(1))
+            if len(unsettled):
+                unsettled = self._mend(scores, lengths, tags, unsettled)
+        if len(unsettled):
+            tags[unsettled] = self.viterbi(scores[unsettled], lengths[unsettled])
         return tags, chances
+
+    def _mend(self, scores: Floats, lengths: Ints, tags: Ints, rows: Ints) -> Ints:
+        """Search `rows` among their likely tags alone, into `tags`. Gives the rows left over.
+
+        A unit has one or two such tags, so plain Python beats numpy's cost for each step.
+        """
+        chosen = scores[rows]
+        losses = (at_tags(chosen, tags[rows])[:, :, None] - chosen).ravel()
+        (near,) = (losses <= _REACH).nonzero()
+        units, found = np.divmod(near, scores.shape[2])
+        options = list(zip(found.tolist(), losses[near].tolist(), strict=True))
+        edges = units.searchsorted(np.arange(len(rows) * scores.shape[1] + 1)).tolist()
+        left = []
+        for number, (row, length) in enumerate(zip(rows, lengths[rows].tolist(), strict=True)):
+            first = number * scores.shape[1]
+            steps = [options[a:b] for a, b in pairwise(edges[first : first + length + 1])]
+            if path := self._short_search(steps):
+                tags[row, :length] = path
+            else:
+                left.append(row)
+        return np.array(left, np.int64)
+
+    def _short_search(self, steps: list[list[tuple[int, float]]]) -> list[int]:
+        """The legal path of least loss, if that is within reach: then no other can beat it."""
+        follows, beyond = self._follows, len(self._moves)
+        paths: list[tuple[float, int, Any]] = [(0.0, beyond, None)]  # loss, tag, path before
+        for options in (*steps, [(beyond, 0.0)]):
+            longer = []
+            for tag, loss in options:
+                for path in paths:  # least loss first
+                    if follows[path[1]][tag]:
+                        if (total := path[0] + loss) <= _REACH:
+                            longer.append((total, tag, path))
+                        break
+            longer.sort()
+            paths = longer
+        if not paths:
+            return []
+        path = paths[0]
+        return [(path := path[2])[1] for _ in steps][::-1]
 
     def viterbi(self, scores: Floats, lengths: Ints) -> Ints:
         """The best legal path of each row, by search, padded with zeros."""
@@ -73,7 +118,9 @@ class Decoder:
     def _marginals(self, shifted: Floats, lengths: Ints) -> Floats:
         """Forward-backward over the legal paths, rescaled at each step."""
         moves, start, end = self._odds[:-2], self._odds[-2], self._odds[-1]
-        odds = np.exp(np.maximum(shifted.transpose(1, 0, 2), _FLOOR), order="C")  # [time, rows, tags]
+        odds = np.exp(
+            np.maximum(shifted.transpose(1, 0, 2), _FLOOR), order="C"
+        )  # [time, rows, tags]
         ones = np.ones((len(moves), 1), np.float32)
         ahead = odds.copy()
         ahead[0] *= start

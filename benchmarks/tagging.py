@@ -1,0 +1,130 @@
+"""The tagger's accuracy on public sets, and its speed against torch with pytorch-crf.
+
+python -m scripts.elements.prepare                  # every row reads its files
+python -m scripts.elements.teacher naacl            # for the taught rows; the same for ccks
+python -m scripts.elements.assemble naacl
+python -m benchmarks.tagging [ROW]...
+
+A row trains its model into build/tagging/ unless it is there already.
+"""
+
+import argparse
+import re
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from scripts.elements.heldout import crosswoz_turns
+from scripts.public import BUILD, data
+from seqmatch import Tagger
+from seqmatch.nn.encoder import EncoderSettings, length_mask
+from seqmatch.nn.tagger import TaggerNetwork
+from seqmatch.runtime.batching import length_batches, padded
+from seqmatch.runtime.folder import open_model
+from seqmatch.tagging.tagger import read_scheme
+from seqmatch.training.export import read_weights
+from seqmatch.training.recipe import Recipe
+from seqmatch.training.tag_corpus import Example, read_corpus
+from seqmatch.training.tagger import train_tagger
+from seqmatch.training.tagger_evaluation import evaluate_tagger
+
+_RECIPES = Path(__file__).with_name("recipes")
+_ELEMENTS = BUILD / "elements"
+_OTHER_PROVINCES = re.compile(
+    "北京|天津|上海|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|安徽|福建|江西|山东|河南|湖北|湖南|广东|"
+    "海南|四川|贵州|云南|陕西|甘肃|青海|台湾|内蒙|广西|西藏|宁夏|新疆|香港|澳门"
+)
+
+
+def trained(name: str) -> Path:
+    folder = BUILD / "tagging" / name
+    if not folder.exists():
+        if name == "cluener":  # default settings: no recipe
+            recipe = Recipe().set("data", train=[str(data("cluener2020", "train.json"))])
+        else:
+            recipe = Recipe.read(_RECIPES / f"{name}.toml")
+        train_tagger(recipe, folder)
+    return folder
+
+
+def accuracy(name: str) -> None:
+    source = name.partition("-")[0]
+    test = (
+        data("cluener2020", "dev.json") if name == "cluener" else _ELEMENTS / f"{source}-test.jsonl"
+    )
+    _report(name, Tagger.load(trained(name)), read_corpus([test]).examples)
+
+
+def shipped() -> None:
+    tagger = Tagger.load("address-elements")
+    rows = read_corpus([_ELEMENTS / "elements-test.jsonl"]).examples
+    _report("address-elements", tagger, rows)
+    _report("  naming another province", tagger, [row for row in rows if _elsewhere(row)])
+
+
+def speed() -> None:
+    """Both sides encode alike and run the same batches on one thread. Only ours gives spans."""
+    torch.set_num_threads(1)
+    texts = [turn["content"] for turn in crosswoz_turns("test")]
+    folder = open_model(trained("naacl"))
+    tagger, vocabulary = Tagger.load(folder.path), folder.vocabulary()
+    encoder, scheme = folder.section("encoder", EncoderSettings()), read_scheme(folder)[1]
+    network = TaggerNetwork(vocabulary, encoder, scheme, crf=True).eval()
+    network.load_state_dict(read_weights(folder))
+
+    @torch.inference_mode()
+    def in_torch() -> None:
+        assert network.crf
+        units = vocabulary.encode(texts)
+        for rows in length_batches(units.lengths):
+            ids = torch.from_numpy(units.ids[padded(units.offsets[rows], units.lengths[rows])])
+            lengths = torch.from_numpy(units.lengths[rows])
+            network.crf.decode(network.scores(ids, lengths), length_mask(lengths, ids.shape[1]))
+
+    theirs = _seconds(in_torch)
+    print(f"torch with pytorch-crf: {len(texts) / theirs:,.0f} CrossWOZ turns a CPU-second")
+    for method in (tagger.spans_many, tagger.tag_many):
+        ours = _seconds(lambda method=method: sum(1 for _ in method(texts)))
+        print(f"{method.__name__}: {len(texts) / ours:,.0f}, {theirs / ours:.1f}x")
+
+
+def _report(name: str, tagger: Tagger, rows: Sequence[Example]) -> None:
+    """F1 with a 95% interval, from resampling the rows."""
+    totals = [evaluate_tagger(tagger, [row]).total for row in rows]
+    counts = np.array([(2 * total.right, total.found + total.expected) for total in totals])
+    draws = counts[np.random.default_rng(0).integers(len(rows), size=(1000, len(rows)))].sum(1)
+    low, high = np.percentile(100 * draws[:, 0] / draws[:, 1], [2.5, 97.5])
+    f1 = 100 * counts[:, 0].sum() / counts[:, 1].sum()
+    print(f"{name}: F1 {f1:.2f} ({low:.1f} to {high:.1f}) on {len(rows):,} rows")
+
+
+def _elsewhere(row: Example) -> bool:
+    divisions = (row.text[a:b] for a, b, label in row.spans if label in ("province", "city"))
+    return any(map(_OTHER_PROVINCES.match, divisions))
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    times = []
+    for _ in range(3):
+        began = time.process_time()
+        work()
+        times.append(time.process_time() - began)
+    return min(times)
+
+
+def main() -> None:
+    names = ["cluener", *sorted(path.stem for path in _RECIPES.glob("*.toml"))]
+    rows: dict[str, Callable[[], None]] = {name: partial(accuracy, name) for name in names}
+    rows |= {"shipped": shipped, "speed": speed}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"of {', '.join(rows)}; all by default")
+    for name in parser.parse_args().rows or rows:
+        rows[name]()
+
+
+if __name__ == "__main__":
+    main()
