@@ -38,14 +38,23 @@ def main() -> None:
             flagged = reading._replace(flags=reading.flags + doubts.flag(name, reading))
             names[fold(name)].setdefault(reading.key, flagged)
 
-    lines = [f"{name}\t{g.pack(_ranked(found))}" for name, found in names.items()]
-    marisa_trie.Trie(sorted(lines)).save(str(g.DATA / g.NAMES_FILE))
-    lines = [f"{key}\t{name}" for key, name in today.items()]
-    lines += [f">{key}\t{' '.join(sorted(to))}" for key, to in history.ceded().items()]
-    marisa_trie.Trie(sorted(lines)).save(str(g.DATA / g.DIVISIONS_FILE))
+    buckets = defaultdict(list)
+    for name in sorted(names, key=lambda name: (-len(name), name)):
+        buckets[name[:2]] += [name, g.pack(_ranked(names[name]))]
+    _save(g.NAMES_FILE, {head: "\t".join(fields) for head, fields in buckets.items()})
+    ceded = {f">{key}": " ".join(sorted(to)) for key, to in history.ceded().items()}
+    _save(g.DIVISIONS_FILE, today | ceded)
     about = _about(today, names)
     (g.DATA / "about.json").write_text(about, encoding="utf-8")
     print(about)
+
+
+def _save(file: str, values: dict[str, str]) -> None:
+    lines = sorted(f"{key}\t{value}" for key, value in values.items())
+    # Running processes have the old file mapped, so it is replaced and not overwritten.
+    fresh = g.DATA / f"{file}.new"
+    marisa_trie.Trie(lines).save(str(fresh))
+    fresh.replace(g.DATA / file)
 
 
 def _forms(name: str, key: str, cost: int, flags: str = "") -> Entries:
@@ -69,6 +78,9 @@ def _official(today: dict[str, str]) -> Entries:
         if name.endswith("镇街道"):
             yield name.removesuffix("街道"), Reading(key, 0, g.RAISED)
         yield from _forms(name, key, 0)
+        if len(key) == g.CITY and name.endswith(("州", "盟", "地区")):
+            # 恩施市 is a county-level city, but is also written for the prefecture around it.
+            yield f"{stem(name)}市", Reading(key, 2, "")
         if len(key) == g.DISTRICT and name.startswith("市"):
             # In 青岛市南区 the one 市 does for both names.
             yield name[1:], Reading(key, 1, g.LOCAL)

@@ -21,7 +21,6 @@ __all__ = ["Division", "Former", "Names", "Place", "Resolution", "Resolver"]
 # Invisible characters, and the spaces of 浙 江 省.
 _INSIDE_NAMES = re.compile("\u200b| (?=[一-鿿](?: |$)|[省区县]|市(?![南北中辖]))")
 _CODE = re.compile(r"[0-9]{6}(?:[0-9]{3}){0,2}")
-_NOWHERE = Resolution()
 
 
 class Resolver:
@@ -65,32 +64,8 @@ class Resolver:
         return found[0] if found else 0
 
     def _resolve(self, text: str, pieces: Sequence[Piece], region: str) -> Resolution:
-        hits, leading = self._scanner.scan(text, pieces, region)
-        if not hits:
-            return _NOWHERE
-        head = hits[leading - 1][1] if leading else 0
-        names = tuple([text[start:end] for start, end, step, _ in hits if step])
-        if not names:
-            return Resolution(mentions=tuple(("zone", *hit[:2]) for hit in hits), end=head)
-        place, candidates, former, conflicts, labels, covered = self._settle(names, region)
-        mentions = []
-        replaced: list[tuple[int, int]] = []
-        name = last = 0
-        for start, end, step, alone in hits:
-            if alone:
-                mentions.append((labels[name] if step else "zone", start, end))
-            if step:
-                if alone and covered[name]:
-                    # Among the leading names, what lies between two is filler and goes too.
-                    first = last if end <= head else start
-                    if replaced and replaced[-1][1] == first:
-                        first = replaced.pop()[0]
-                    replaced.append((first, end))
-                name += 1
-            last = end
-        return Resolution(
-            place, candidates, former, conflicts, tuple(mentions), head, tuple(replaced)
-        )
+        hits, head = self._scanner.scan(text, pieces, region)
+        return self._settle(tuple(hits), head, region)
 
     def _resolve_spaced(self, text: str, pieces: Sequence[Piece], region: str) -> Resolution:
         """Resolve the text without what breaks up its names, then put the offsets back."""

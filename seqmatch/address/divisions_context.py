@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from seqmatch.address import gazetteer as g
-from seqmatch.address.divisions_fit import Step, cheapest
+from seqmatch.address.divisions_fit import State, Step, cheapest
 
 Piece = tuple[str, int, int]  # a label from the element tagger, its start and its end
 
@@ -79,6 +79,38 @@ def use_of_short(
     if common or town or step.moved or _ESTATE_END.match(text, end):
         return Use.NAMESAKE
     return Use.IMPLIED
+
+
+def counts_midway(
+    text: str, start: int, end: int, step: Step, state: State, pieces: Sequence[Piece]
+) -> bool:
+    """Whether a lone name in mid-text is more than another name's tail, as 金山区 of 紫金山区."""
+    common, local = g.COMMON in step.flags, g.LOCAL in step.flags
+    if step.moved:
+        return False
+    if g.SHORT in step.flags:
+        return not text[start - 1].isalnum() and (bool(state) or not common)
+    if end - start == 2:
+        return not local and set_apart(text, start, end, pieces)
+    if _opens(text, start) or set_apart(text, start, end, pieces):
+        return True
+    doubtful = common or local or g.OLD in step.flags
+    if step.level == g.TOWN:
+        return bool(state) and len(state[0][0]) > g.PROVINCE and not doubtful
+    return not doubtful or (bool(state) and not local)
+
+
+def set_apart(text: str, start: int, end: int, pieces: Sequence[Piece]) -> bool:
+    """Whether punctuation or the tagger marks both edges of a name."""
+    label, first, last = piece_at(pieces, start)
+    if label in DIVISION_LABELS and (first, last) == (start, end):
+        return True
+    return _opens(text, start) and not text[end : end + 1].isalnum()
+
+
+def _opens(text: str, at: int) -> bool:
+    before = text[at - 1 : at]
+    return not "一" <= before <= "鿿" or before in "号室楼层栋幢座"
 
 
 def piece_at(pieces: Sequence[Piece], at: int) -> Piece:

@@ -30,31 +30,81 @@ _MOVE_COST = 2
 
 
 class Step(NamedTuple):
-    """The result of reading one more name, and the best reading of that name."""
+    """The result of reading one more name. Level and flags are its best reading's."""
 
     state: State
     level: int
     flags: str
     narrows: bool  # False if it only repeats what was known
     moved: bool  # it fits only because land has changed hands
+    readings: tuple[Reading, ...]  # those that fit, best first
+
+
+# A cost, the key reached, whether that narrows, whether it moved, and the reading.
+_Fit = tuple[int, str, bool, bool, Reading]
 
 
 class Hierarchy:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self.gazetteer = gazetteer
-        self.readings = lru_cache(g.CACHE_SIZE)(self._readings)
         self.step = lru_cache(g.CACHE_SIZE)(self._step)
 
-    def _readings(self, name: str) -> list[Reading]:
-        """The name's own readings, and those of its stem with another suffix."""
-        found = self.gazetteer.readings(name)
-        if parts := _SUFFIXED.fullmatch(name):
-            stem, suffix = parts.groups()
-            exact = {each.key for each in found}
-            for each in self.gazetteer.readings(stem):
-                if each.key not in exact and (variant := self._variant(each, suffix)):
-                    found.append(variant)
-        return found
+    def readings(self, name: str) -> list[Reading]:
+        """The name's own readings, or failing those its stem's."""
+        return self.gazetteer.readings(name) or self._variants(name, "")
+
+    def _step(self, state: State, name: str) -> Step | None:
+        """Read `name` after the names that led to `state`; None if no reading of it fits."""
+        province = state[0][0][: g.PROVINCE] if len(state) == 1 else ""
+        fits = self._fits(state, self.gazetteer.readings(name, province))
+        # Today's exact name beats any variant, except that with nothing else to go on 九堡镇 may
+        # well be the one that is now a 街道.
+        if not fits or fits[0][0] or (not state and len(fits[0][1]) == g.TOWN):
+            exact = {fit[4].key for fit in fits}
+            variants = [each for each in self._variants(name, province) if each.key not in exact]
+            fits = sorted(fits + self._fits(state, variants)) if variants else fits
+        if not fits:
+            return None
+        least, key, narrows, moved, best = fits[0]
+        level = g.TOWN if g.WITHIN in best.flags else len(best.key)
+        if len(fits) == 1:
+            return Step(((key, 0),), level, best.flags, narrows or _tied(state), moved, (best,))
+        costs: dict[str, int] = {}
+        for fit in fits:
+            costs.setdefault(fit[1], fit[0] - least)
+        narrows = narrows or (_tied(state) and len(costs) < len(state))
+        readings = tuple([fit[4] for fit in fits])
+        return Step(tuple(costs.items()), level, best.flags, narrows, moved, readings)
+
+    def _fits(self, state: State, readings: list[Reading]) -> list[_Fit]:
+        fits: list[_Fit] = []
+        for reading in readings:
+            key, cost, flags = reading
+            if g.STEM in flags:
+                continue
+            if not (state or g.LOCAL in flags or (g.SHORT in flags and len(key) == g.TOWN)):
+                fits.append((0 if g.RAISED in flags else cost, key, True, False, reading))
+            for known, spent in state:
+                if known.startswith(key):
+                    # 吉林省吉林 goes on to the city; elsewhere a repeated name is a repeat.
+                    dearer = 2 * (g.SHORT in flags and len(known) == g.PROVINCE)
+                    fits.append((spent + cost + dearer, known, False, False, reading))
+                elif key.startswith(known):
+                    fits.append((spent + cost, key, True, False, reading))
+                elif key.startswith(self.gazetteer.ceded(known)):
+                    fits.append((spent + cost + _MOVE_COST, key, True, True, reading))
+        fits.sort()
+        return fits
+
+    def _variants(self, name: str, within: str) -> list[Reading]:
+        """The readings of the name's stem under another suffix."""
+        parts = _SUFFIXED.fullmatch(name)
+        if not parts:
+            return []
+        found = (
+            self._variant(each, parts[2]) for each in self.gazetteer.readings(parts[1], within)
+        )
+        return [each for each in found if each]
 
     def _variant(self, bare: Reading, suffix: str) -> Reading | None:
         key, _, flags = bare
@@ -73,42 +123,9 @@ class Hierarchy:
         office = town and "办" in suffix and town.name.endswith("街道")
         return Reading(key, 0, flags) if office else Reading(key, _VARIANT_COST, flags + g.LOCAL)
 
-    def _step(self, state: State, name: str) -> Step | None:
-        """Read `name` after the names that led to `state`; None if no reading of it fits."""
-        # Each is (cost, key reached, narrows, moved, reading).
-        fits: list[tuple[int, str, bool, bool, Reading]] = []
-        for reading in self.readings(name):
-            key, cost, flags = reading
-            if not state and _stands_alone(reading):
-                # With nothing else to go on, 九堡镇 may well be the one that is now a 街道.
-                fits.append((0 if g.RAISED in flags else cost, key, True, False, reading))
-            if g.STEM in flags:
-                continue
-            for known, spent in state:
-                if known.startswith(key):
-                    # 吉林省吉林 goes on to the city; elsewhere a repeated name is a repeat.
-                    dearer = 2 * (g.SHORT in flags and len(known) == g.PROVINCE)
-                    fits.append((spent + cost + dearer, known, False, False, reading))
-                elif key.startswith(known):
-                    fits.append((spent + cost, key, True, False, reading))
-                elif key.startswith(self.gazetteer.ceded(known)):
-                    fits.append((spent + cost + _MOVE_COST, key, True, True, reading))
-        if not fits:
-            return None
-        fits.sort()
-        least, _, narrows, moved, best = fits[0]
-        costs: dict[str, int] = {}
-        for fit in fits:
-            costs.setdefault(fit[1], fit[0] - least)
-        narrows = narrows or len(costs) < sum(not spent for _, spent in state)
-        level = g.TOWN if g.WITHIN in best.flags else len(best.key)
-        return Step(tuple(costs.items()), level, best.flags, narrows, moved)
 
-
-def _stands_alone(reading: Reading) -> bool:
-    flags = reading.flags
-    short_town = len(reading.key) == g.TOWN and g.SHORT in flags
-    return not (short_town or g.LOCAL in flags or g.STEM in flags)
+def _tied(state: State) -> bool:
+    return len(state) > 1 and not state[1][1]
 
 
 def cheapest(state: State) -> list[str]:

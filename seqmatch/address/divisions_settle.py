@@ -1,58 +1,74 @@
 """From the names found in an address to its divisions, candidates, old names and conflicts."""
 
-from typing import NamedTuple
-
 from seqmatch.address import gazetteer as g
 from seqmatch.address.divisions_fit import Hierarchy, State, cheapest, related, shared
-from seqmatch.address.divisions_result import Former, Place
+from seqmatch.address.divisions_result import Former, Resolution
+from seqmatch.address.divisions_scan import Hit
+
+# A resolution with no offsets yet, each name's label, and whether its place says all a name does.
+_Verdict = tuple[Resolution, list[str], list[bool]]
+_PLAIN = ("", g.COMMON, g.SHORT)
+_DATED = frozenset(g.OLD + g.RAISED)
 
 
-class Verdict(NamedTuple):
-    place: Place
-    candidates: tuple[Place, ...]
-    former: tuple[Former, ...]
-    conflicts: tuple[str, ...]
-    labels: list[str]  # for each name
-    replaced: list[bool]  # for each name, whether `place` says all that it does
+def settle(hierarchy: Hierarchy, hits: tuple[Hit, ...], head: int, region: str) -> Resolution:
+    """`head` is the end of the names that the address begins with."""
+    names = [hit[2] for hit in hits if hit[2]]
+    found, labels, covered = _verdict(hierarchy, names, region) if names else (Resolution(), [], [])
+    mentions = []
+    replaced: list[tuple[int, int]] = []
+    nth = last = 0
+    for start, end, name, alone in hits:
+        if alone:
+            mentions.append((labels[nth] if name else "zone", start, end))
+        if alone and name and covered[nth]:
+            # Among the leading names, what lies between two is filler and goes too.
+            first = last if end <= head else start
+            if replaced and replaced[-1][1] == first:
+                first = replaced.pop()[0]
+            replaced.append((first, end))
+        nth += bool(name)
+        last = end
+    return Resolution(*found[:4], tuple(mentions), head, tuple(replaced))
 
 
-def settle(hierarchy: Hierarchy, names: tuple[str, ...], region: str) -> Verdict:
+def _verdict(hierarchy: Hierarchy, names: list[str], region: str) -> _Verdict:
     state: State = ()
-    moved = False
+    steps = []
     for name in names:
         step = hierarchy.step(state, name)
         if not step:
             return _conflict(hierarchy, names)
-        state, moved = step.state, moved or step.moved
+        state = step.state
+        steps.append(step)
     keys = cheapest(state)
     if region and len(keys) > 1:
         keys = [key for key in keys if related(key, region)] or keys
     key = keys[0] if len(keys) == 1 else shared(keys)
     gazetteer = hierarchy.gazetteer
-    labels, replaced = [], []
+    labels, covered = [], []
     former: dict[str, Former] = {}
-    for name in names:
-        readings = hierarchy.readings(name)
-        if len(readings) > 1 or moved:
-            fitting = [each for each in readings if any(k.startswith(each.key) for k in keys)]
-            # A name that no reading fits is the division that ceded the land.
-            ceded = moved and not fitting
-            readings = sorted(fitting or readings, key=lambda each: each.cost)
-        else:
-            ceded = False
-        best = readings[0]
+    for name, step in zip(names, steps, strict=True):
+        best = step.readings[0]
+        if best.flags in _PLAIN and key.startswith(best.key):
+            labels.append(_label(best))
+            covered.append(True)
+            continue
+        fitting = [each for each in step.readings if any(k.startswith(each.key) for k in keys)]
+        best = (fitting or step.readings)[0]
         labels.append(_label(best))
         kept = g.WITHIN in best.flags or (g.USER in best.flags and name == names[-1])
-        replaced.append(not kept and (ceded or key.startswith(best.key)))
-        if ceded:
+        covered.append(not kept and (not fitting or key.startswith(best.key)))
+        if not fitting:
+            # No reading holds the place any more: this is the division that ceded it.
             former[name] = _former(gazetteer, name, [k[: len(best.key)] for k in keys])
-        elif g.OLD in best.flags or g.RAISED in best.flags:
-            heirs = [each for each in readings if each.cost == best.cost]
-            if all(g.OLD in each.flags or g.RAISED in each.flags for each in heirs):
+        elif not _DATED.isdisjoint(best.flags):
+            heirs = [each for each in fitting if each.cost <= best.cost]
+            if not any(_DATED.isdisjoint(each.flags) for each in heirs):
                 former[name] = _former(gazetteer, name, [each.key for each in heirs])
     _relabel(labels, key)
     candidates = tuple(map(gazetteer.place, sorted(keys))) if len(keys) > 1 else ()
-    return Verdict(gazetteer.place(key), candidates, tuple(former.values()), (), labels, replaced)
+    return Resolution(gazetteer.place(key), candidates, tuple(former.values())), labels, covered
 
 
 def _label(reading: g.Reading) -> str:
@@ -76,7 +92,7 @@ def _former(gazetteer: g.Gazetteer, name: str, keys: list[str]) -> Former:
     return Former(name, tuple(dict.fromkeys(each.name for each in divisions)))
 
 
-def _conflict(hierarchy: Hierarchy, names: tuple[str, ...]) -> Verdict:
+def _conflict(hierarchy: Hierarchy, names: list[str]) -> _Verdict:
     """Give each consistent reading as a candidate, and assert only what they agree on."""
     chains: list[tuple[State, list[str]]] = []
     conflicts, labels = [], []
@@ -108,7 +124,7 @@ def _conflict(hierarchy: Hierarchy, names: tuple[str, ...]) -> Verdict:
     key = first if loose and len(first) >= g.CITY else shared(keys)
     place = hierarchy.gazetteer.place
     candidates = tuple(map(place, keys))
-    return Verdict(place(key), candidates, (), tuple(conflicts), labels, [False] * len(names))
+    return Resolution(place(key), candidates, (), tuple(conflicts)), labels, [False] * len(names)
 
 
 def _is_loose(readings: list[g.Reading], best: g.Reading, known: str) -> bool:

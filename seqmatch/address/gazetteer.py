@@ -2,7 +2,8 @@
 
 A division's key is its code cut to its level (33, 3301, 330106, 330106109), so one division
 contains another exactly when its key starts the other's. Both files are memory-mapped tries of
-"key, tab, value" lines, decoded a few lines at a time as names are met.
+"key, tab, value" lines, decoded a line at a time as names are met. A line of the names file
+holds all the names that start with the same two characters.
 """
 
 from collections.abc import Iterable
@@ -22,7 +23,8 @@ PROVINCE, CITY, DISTRICT, TOWN = 2, 4, 6, 9  # the length of a key at each level
 LEVELS = {PROVINCE: "province", CITY: "city", DISTRICT: "district", TOWN: "town"}
 MUNICIPALITIES = ("11", "12", "31", "50")
 UNCODED = ("71", "81", "82")  # below these, keys are our own and no codes
-CACHE_SIZE = 1 << 16
+CACHE_SIZE = 1 << 15
+_NO_NAMES: dict[str, str] = {}
 
 # The flags of a reading.
 SHORT = "s"  # has no suffix, so it may only be the start of some other name
@@ -56,6 +58,11 @@ def key_of(code: str) -> str:
     return key[:PROVINCE] if size == CITY and key.startswith(MUNICIPALITIES) else key
 
 
+def _value(trie: marisa_trie.Trie, key: str) -> str:
+    lines: list[str] = trie.keys(key + "\t")
+    return lines[0][len(key) + 1 :] if lines else ""
+
+
 class Gazetteer:
     def __init__(self, folder: Path = DATA) -> None:
         self._names = marisa_trie.Trie().mmap(str(folder / NAMES_FILE))
@@ -67,11 +74,14 @@ class Gazetteer:
         self.place = lru_cache(CACHE_SIZE)(self._place)
         self.ceded = lru_cache(CACHE_SIZE)(self._ceded)
 
-    def readings(self, name: str) -> list[Reading]:
-        """What a folded name can mean."""
-        packed = self.starting(name[:2]).get(name, "")
-        parts = (each.partition(":") for each in packed.split())
-        return [Reading(key, int(rest[0]), rest[1:]) for key, _, rest in parts]
+    def readings(self, name: str, within: str = "") -> list[Reading]:
+        """What a folded name can mean within a division, by default anywhere."""
+        found = []
+        for packed in self.starting(name[:2]).get(name, "").split():
+            if packed.startswith(within):
+                key, _, rest = packed.partition(":")
+                found.append(Reading(key, int(rest[0]), rest[1:]))
+        return found
 
     def add_name(self, name: str, reading: Reading) -> None:
         bucket = self._added_names.setdefault(name[:2], {})
@@ -85,19 +95,21 @@ class Gazetteer:
 
     def _starting(self, head: str) -> dict[str, str]:
         """The names that start with two characters, longest first, with their packed readings."""
-        lines = self._names.keys(head) if len(head) == 2 and head.isalpha() else ()
-        bucket = dict(line.split("\t") for line in lines)
-        for name, packed in self._added_names.get(head, {}).items():
+        line = _value(self._names, head) if len(head) == 2 and head.isalpha() else ""
+        added = self._added_names.get(head)
+        if not line and not added:
+            return _NO_NAMES
+        fields = iter(line.split("\t"))
+        bucket = dict(zip(fields, fields, strict=False))
+        if not added:
+            return bucket
+        for name, packed in added.items():
             # An alias overrules the built-in meanings; a new division joins its namesakes.
             bucket[name] = packed if USER in packed else bucket.get(name, "") + packed
         return {name: bucket[name] for name in sorted(bucket, key=len, reverse=True)}
 
-    def _value(self, key: str) -> str:
-        lines = self._divisions.keys(key + "\t")
-        return str(lines[0][len(key) + 1 :]) if lines else ""
-
     def _division(self, key: str) -> Division | None:
-        name = self._added_divisions.get(key) or self._value(key)
+        name = self._added_divisions.get(key) or _value(self._divisions, key)
         if not name:
             return None
         coded = len(key) == PROVINCE or not key.startswith(UNCODED)
@@ -105,13 +117,15 @@ class Gazetteer:
 
     def _place(self, key: str) -> Place:
         """A division with those above it. The empty key is nowhere."""
-        province, city, district, town = [
-            self.division(key[:size]) if len(key) >= size else None for size in LEVELS
-        ]
+        size, division = len(key), self.division
+        province = division(key[:PROVINCE]) if size else None
+        city = division(key[:CITY]) if size >= CITY else None
+        district = division(key[:DISTRICT]) if size >= DISTRICT else None
+        town = division(key) if size == TOWN else None
         if province and key.startswith(MUNICIPALITIES):
             city = Division(province.name, key[:PROVINCE] + "0100")
         return Place(province, city, district, town)
 
     def _ceded(self, key: str) -> tuple[str, ...]:
         """The divisions that now hold land which this one used to."""
-        return tuple(self._value(">" + key).split())
+        return tuple(_value(self._divisions, ">" + key).split())
