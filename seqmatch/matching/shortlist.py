@@ -17,6 +17,7 @@ EFFORT = 3_000  # characters that MGSC reads for a question
 
 _OVERHEAD = 30  # what one more pair costs, in characters
 _WORDINGS = 3  # of a topic's wordings, the nearest are read
+_NEAR = 6.0  # what nearness is worth, in logits, when naming the wording that matched
 _LIMIT = 12.0  # beyond this a logit says nothing more
 
 
@@ -26,6 +27,15 @@ class Shortlist:
     features: Floats  # [topics, SCORE]
     wordings: Ints  # each topic's best, or -1
     exact: int | None  # the wording that is the question itself
+
+
+@dataclass(frozen=True)
+class _Recalled:
+    topics: Ints
+    features: Floats  # with MGSC's verdicts still 0
+    wordings: Ints  # [topics, _WORDINGS], the nearest first; -1 where a topic has no more
+    nearness: Floats  # of those wordings
+    exact: int | None
 
 
 def shortlists(
@@ -42,7 +52,7 @@ def shortlists(
     asker = np.arange(len(questions)).repeat(sizes)
     topics = np.concatenate([one.topics for one in recalled])
     features = np.concatenate([one.features for one in recalled])
-    wordings = np.concatenate([one.wordings for one in recalled])  # [topics, _WORDINGS] as yet
+    wordings = np.concatenate([one.wordings for one in recalled])
     matcher = collection.matcher
 
     (rows,) = (collection.kinds[topics] != 1).nonzero()
@@ -67,7 +77,8 @@ def shortlists(
     rows = read[:, 0]
     features[rows, SCORE.index("wording logit")] = logits[rows].max(axis=1)
     features[rows, SCORE.index("agreement")] = logits[rows].mean(axis=1, where=read[rows])
-    best = wordings[np.arange(len(topics)), logits.argmax(axis=1)]
+    nearness = np.concatenate([one.nearness for one in recalled])
+    best = wordings[np.arange(len(topics)), (logits + _NEAR * nearness).argmax(axis=1)]
 
     spans = pairwise(np.cumsum([0, *sizes]))
     return [
@@ -89,7 +100,7 @@ def _recall(
     vector: Floats,
     least: int,
     effort: float,
-) -> Shortlist:
+) -> _Recalled:
     evidence = collection.evidence(keys, vector)
     priors = fusion.priors(evidence.topics, collection.kinds)
     peak = priors.max(initial=0)
@@ -121,7 +132,8 @@ def _recall(
     features = np.zeros((taken, len(SCORE)), np.float32)
     features[:, : len(EVIDENCE)] = evidence.topics[:, order[:taken]].T
     features[:, -2:] = rivals, 1
-    return Shortlist(order[:taken], features, wordings[:taken], exact)
+    nearness = np.append(evidence.wordings, 0)[wordings[:taken]]
+    return _Recalled(order[:taken], features, wordings[:taken], nearness, exact)
 
 
 def _judge(

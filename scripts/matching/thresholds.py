@@ -1,0 +1,158 @@
+"""Fit a search's fusion weights and its "no answer" threshold on the development FAQs.
+
+python -m scripts.matching.thresholds [--model FOLDER] [--write]
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from scripts.matching.trials import OFF_TOPIC, REMOVED, Trial, trials
+from seqmatch.matching import fusion
+from seqmatch.matching.collection import KINDS, Collection
+from seqmatch.matching.fusion import RECALL, SCORE, Fusion
+from seqmatch.matching.matcher import Matcher, Scores
+from seqmatch.matching.shortlist import EFFORT, shortlists
+from seqmatch.text.units import Floats
+
+KEPT = 0.9  # of the right answers, the share that the threshold lets through
+
+_RECALLED = 300  # of a large collection, the topics that the recall weights are fitted on
+_SIGNED = ("rivals", "bias")  # every other weight is held at 0 or above
+
+
+@dataclass(frozen=True)
+class Query:
+    family: str
+    kind: int
+    truth: int  # a line, REMOVED or OFF_TOPIC
+    features: Floats  # [topics, features]
+    right: Floats  # 1 for the right topic, if it is among them
+
+
+def recall_queries(trial: Trial, collection: Collection) -> Iterable[Query]:
+    reading = collection.matcher.read_questions([question for question, _ in trial.queries])
+    keys = np.split(reading.units.keys, reading.units.offsets[1:-1])
+    for (_, truth), key, vector in zip(trial.queries, keys, reading.text_vectors(), strict=True):
+        evidence = collection.evidence(key, vector).topics
+        right = _right(trial, collection, truth)
+        near = np.argsort(-evidence.sum(axis=0) - 100 * right)[:_RECALLED]
+        features = np.vstack([evidence, np.ones_like(right)]).T[near]
+        yield Query(trial.family, collection.kinds[0], truth, features, right[near])
+
+
+def score_queries(
+    trial: Trial, collection: Collection, weights: Fusion, effort: float = EFFORT
+) -> Iterable[Query]:
+    lists = shortlists(collection, weights, [question for question, _ in trial.queries], 3, effort)
+    for (_, truth), found in zip(trial.queries, lists, strict=True):
+        right = _right(trial, collection, truth)[found.topics]
+        yield Query(trial.family, collection.kinds[0], truth, found.features, right)
+
+
+def _right(trial: Trial, collection: Collection, truth: int) -> Floats:
+    text = next((entry.text.strip() for entry in trial.entries if entry.line == truth), None)
+    return np.array([first.text.strip() == text for first in collection.firsts], np.float32)
+
+
+def fit(queries: Sequence[Query], names: Sequence[str], *, calibrated: bool) -> dict[str, float]:
+    """Weights under which the right topic, or "none" at 0, wins a softmax over a query's topics.
+
+    `calibrated` weights instead rank by that softmax and give each topic its own probability.
+    """
+    x = np.concatenate([query.features for query in queries]).astype(float)
+    y = np.concatenate([query.right for query in queries])
+    sizes = np.array([len(query.right) for query in queries])
+    firsts = sizes.cumsum() - sizes
+    families = [query.family for query in queries]
+    share = {family: (families.count(family) * len(queries)) ** -0.5 for family in set(families)}
+    worth = np.array([share[family] for family in families])
+    worth /= worth.sum()
+    answered = np.add.reduceat(y, firsts)
+    ranked = worth * answered if calibrated else worth
+    centre = x.mean(axis=0) * (np.array(names) != "bias")
+    x -= centre
+    # Features that say the same share their weight, which then suits other models too.
+    penalty = 0.004 * x.var(axis=0)
+
+    def loss(weights: Scores) -> tuple[float, Scores]:
+        z = x @ weights
+        total = np.logaddexp.reduceat(z, firsts)
+        total = total if calibrated else np.logaddexp(total, 0)
+        value = ranked @ (total - np.add.reduceat(z * y, firsts))
+        slope = ranked.repeat(sizes) * (np.exp(z - total.repeat(sizes)) - y)
+        if calibrated:
+            value += worth.repeat(sizes) @ (np.logaddexp(z, 0) - z * y)
+            slope += worth.repeat(sizes) * (np.exp(z - np.logaddexp(z, 0)) - y)
+        return value + penalty @ weights**2, slope @ x + 2 * penalty * weights
+
+    bounds = [(None if name in _SIGNED else 0, None) for name in names]
+    weights = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
+    weights[names.index("bias")] -= centre @ weights
+    return {name: round(float(w), 3) for name, w in zip(names, weights, strict=True) if w}
+
+
+def fit_kinds(
+    queries: Sequence[Query], names: Sequence[str], *, calibrated: bool
+) -> dict[str, dict[str, float]]:
+    return {
+        kind: fit([query for query in queries if query.kind == at], names, calibrated=calibrated)
+        for at, kind in enumerate(KINDS)
+    }
+
+
+def outcomes(queries: Sequence[Query], weights: Fusion) -> dict[str, Scores]:
+    """For each family, rows of (truth, the best topic's score, whether it is right, recalled)."""
+    found = defaultdict(list)
+    for query in queries:
+        logits = weights.logits(query.features, np.full(len(query.right), query.kind))
+        best = logits.argmax()
+        score = 1 / (1 + np.exp(-logits[best]))
+        found[query.family].append((query.truth, score, query.right[best], query.right.any()))
+    return {family: np.array(rows, float) for family, rows in sorted(found.items())}
+
+
+def report(results: dict[str, Scores], threshold: float) -> None:
+    heads = ("recalled", "top 1", "kept", "removed", "off topic", "score", "right")
+    print(f"At {threshold}: right answers kept, others refused; the mean score, and its truth")
+    print(f"{'':32}{'queries':>8}", *(f"{head:>9}" for head in heads))
+    for family, rows in (*results.items(), ("all", np.concatenate([*results.values()]))):
+        truth, score, right, recalled = rows.T
+        passed = score >= threshold
+        parts = (recalled[truth > 0], right[truth > 0], passed[right > 0])
+        parts += (~passed[truth == REMOVED], ~passed[truth == OFF_TOPIC], score, right)
+        print(f"{family:32}{len(rows):8}", *(f"{part.mean():9.1%}" for part in parts))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="answer")
+    parser.add_argument("--write", action="store_true", help=f"replace {fusion.PATH.name}")
+    parser.add_argument("--check", action="store_true", help="only report on the shipped weights")
+    arguments = parser.parse_args()
+    matcher = Matcher.load(arguments.model)
+    built = [(trial, Collection(trial.entries, matcher)) for trial in trials()]
+    table = json.loads(fusion.PATH.read_bytes())
+    if not arguments.check:
+        recalled = [query for pair in built for query in recall_queries(*pair)]
+        table["recall"] = fit_kinds(recalled, RECALL, calibrated=False)
+    queries = [query for pair in built for query in score_queries(*pair, Fusion.from_dict(table))]
+    if not arguments.check:
+        table["score"] = fit_kinds(queries, SCORE, calibrated=True)
+    results = outcomes(queries, Fusion.from_dict(table))
+    if not arguments.check:
+        _, score, right, _ = np.concatenate([*results.values()]).T
+        table["threshold"] = round(float(np.quantile(score[right > 0], 1 - KEPT)), 2)
+        print(json.dumps(table))
+    report(results, table["threshold"])
+    if arguments.write:
+        fusion.PATH.write_text(json.dumps(table, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Development FAQs in the shapes that users bring: large and small, with and without wordings."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from scripts.matching.sources import DevFaq, Intent, allowed, comma, dev_faqs
+from seqmatch.matching.entries import Entry
+
+REMOVED, OFF_TOPIC = 0, -1  # in place of a right line
+
+_QUERIES = 100
+_STRAYS = 12
+
+
+@dataclass(frozen=True)
+class Trial:
+    family: str  # trials of one family are reported together
+    entries: list[Entry]
+    queries: list[tuple[str, int]]  # with the right entry's line
+
+
+def bank_faq() -> DevFaq:
+    """Real customers' questions, many to an intent: the linked duplicates of BQ's dev set."""
+    linked: dict[str, list[str]] = {}
+    for a, b, label in comma("bq", "dev.csv"):
+        if label == "1" and allowed(a) and allowed(b):
+            mine, theirs = linked.setdefault(a, [a]), linked.setdefault(b, [b])
+            if mine is not theirs:
+                mine += theirs
+                linked |= dict.fromkeys(theirs, mine)
+    groups = [group for text, group in linked.items() if group[0] == text and len(group) >= 8]
+    entries = [Intent(tuple(group[2:]), "") for group in groups]
+    return DevFaq(entries, [(q, at) for at, group in enumerate(groups) for q in group[:2]])
+
+
+def trials() -> Iterator[Trial]:
+    faqs, draw = dev_faqs(), random.Random(0)
+    for name, faq in faqs.items():
+        strays = [q for other in faqs if other != name for q, _ in faqs[other].queries[:100]]
+        if faq.entries[0].questions:
+            for shape in ("answers", "questions", "both", "one wording", "labels"):
+                yield _trial(f"written: {shape}", faq, shape, None, strays, draw)
+            for shape in ("answers", "one wording"):
+                yield _trial(f"written: 8 rows, {shape}", faq, shape, 8, strays, draw)
+        else:
+            yield _trial(f"public: {name}", faq, "answers", None, strays, draw)
+            for rows in (10, 40):
+                yield _trial("public: 10 or 40 answers", faq, "answers", rows, strays, draw)
+    bank, strays = bank_faq(), [q for faq in faqs.values() for q, _ in faq.queries[:100]]
+    for rows in (20, 30, 40):
+        for shape in ("questions", "labels", "one question"):
+            yield _trial(f"bank: {shape}", bank, shape, rows, strays, draw)
+
+
+def _trial(
+    family: str,
+    faq: DevFaq,
+    shape: str,
+    rows: int | None,
+    strays: Sequence[str],
+    draw: random.Random,
+) -> Trial:
+    """The FAQ, or `rows` of it, less a fifth of the intents that are asked about."""
+    asked = sorted({at for _, at in faq.queries})
+    asked = draw.sample(asked, min(len(asked), rows * 5 // 4 if rows else len(asked)))
+    removed = set(asked[::5])
+    kept = [at for at in (asked if rows else range(len(faq.entries))) if at not in removed]
+    entries = [_entry(faq.entries[at], shape, at + 1) for at in kept]
+    queries = [(q, REMOVED if at in removed else at + 1) for q, at in faq.queries if at in asked]
+    queries = draw.sample(queries, min(len(queries), _QUERIES))
+    queries += [(q, OFF_TOPIC) for q in draw.sample(strays, min(_STRAYS, len(queries) // 4))]
+    return Trial(family, entries, queries)
+
+
+def _entry(intent: Intent, shape: str, line: int) -> Entry:
+    wordings = intent.questions[:1] if shape.startswith("one") else intent.questions
+    if shape == "answers":
+        return Entry(intent.answer, (), line)
+    if "question" in shape:
+        return Entry(wordings[0], wordings, line)
+    # An answer may say nothing of its question: a label, a link, or "ask our staff".
+    return Entry(f"请见第{line}条" if shape == "labels" else intent.answer, wordings, line)
