@@ -21,7 +21,7 @@ class Rarity:
     def count(cls, keys: Ints, lengths: Ints) -> Self:
         """Count texts given as `Units.keys` and `Units.lengths`."""
         texts = np.arange(len(lengths)).repeat(lengths)
-        units, pairs = _hashes(keys) << _TEXT_BITS | texts
+        units, pairs = term_hashes(keys) << _TEXT_BITS | texts
         held = np.sort(np.concatenate([units, pairs[:-1][texts[:-1] == texts[1:]]]))
         held = held[_firsts(held)] >> _TEXT_BITS
         firsts = _firsts(held)
@@ -34,7 +34,7 @@ class Rarity:
         """
         if not len(self.hashes):
             return np.zeros((len(keys), 2), np.float32)
-        wanted = _hashes(keys)
+        wanted = term_hashes(keys)
         places = self.hashes.searchsorted(wanted)
         found = self.hashes.take(places, mode="clip") == wanted
         counts = self.counts.take(places, mode="clip") * found
@@ -43,7 +43,7 @@ class Rarity:
         return shares
 
 
-def _hashes(keys: Ints) -> Ints:
+def term_hashes(keys: Ints) -> Ints:
     units = keys * _MIX
     return np.stack([units, (units + np.append(keys[1:], -1)[: len(keys)]) * _MIX]) >> _TEXT_BITS
 

@@ -29,6 +29,7 @@ class Folder:
     path: Path
     kind: Kind
     config: dict[str, Any]
+    source: Path | None = None  # the folder that holds the files, if this one shares them
 
     @property
     def fingerprint(self) -> str:
@@ -36,7 +37,7 @@ class Folder:
         return "".join(checksum for _, checksum in sorted(self.config["files"].items()))
 
     def read(self, name: str) -> bytes:
-        path = self.path / name
+        path = (self.source or self.path) / name
         content = path.read_bytes() if path.is_file() else None
         if content is None or _checksum(content) != self.config["files"].get(name):
             raise SeqmatchError(
@@ -67,6 +68,11 @@ def open_model(model: str | os.PathLike[str], task: str | None = None) -> Folder
             f"no such model folder; the shipped models are {', '.join(shipped)}", path=path
         )
     folder = open_folder(path, "model")
+    if (name := str(folder.config.get("shares"))) in shipped:
+        # Another use of a shipped matcher's weights: only its [matcher] settings differ.
+        source = open_folder(shipped[name], "model")
+        matcher = {**source.config.get("matcher", {}), **folder.config.get("matcher", {})}
+        folder = Folder(path, "model", {**source.config, "matcher": matcher}, source.path)
     if task is not None and folder.config.get("task") != task:
         raise SeqmatchError(f"this is a {folder.config.get('task')}, not a {task}", path=model)
     return folder

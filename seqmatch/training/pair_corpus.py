@@ -11,6 +11,7 @@ from seqmatch.files import jsonl
 from seqmatch.files.rows import key
 from seqmatch.files.tables import Row, Table, read_table
 from seqmatch.files.text import suffix
+from seqmatch.matching.entries import by_answer
 from seqmatch.matching.faq import ANSWER_COLUMNS, QUESTION_COLUMNS, read_faq
 from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT
 from seqmatch.matching.settings import RELATIONS, Relation
@@ -43,6 +44,8 @@ _LABELS = (
     "similarity",
 )
 _HEADINGS = (*chain(*_TWINS), *QUESTION_COLUMNS, *_SECOND, *_LABELS)
+
+_WORDINGS = 3  # others of its answer that each wording is paired with
 
 VERDICTS = {
     **dict.fromkeys(("true", "yes", "y", "是", "对", "匹配", "相似", "相同", "相关"), 1.0),
@@ -205,12 +208,16 @@ def _guessed(table: Table, head: list[Row], path: str) -> tuple[int, int, int | 
 
 
 def _faq(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group]:
-    for entry in read_faq(Path(path), encoding=encoding, sheet=sheet):
-        wordings = list(entry.questions)
-        if not wordings:
-            raise SeqmatchError("the row has no question", path=path, line=entry.line)
+    for rows in by_answer(read_faq(Path(path), encoding=encoding, sheet=sheet)):
+        for row in rows:
+            if not row.questions or not row.text.strip():
+                missing = "answer" if row.questions else "question"
+                raise SeqmatchError(f"the row has no {missing}", path=path, line=row.line)
+        answer, line = rows[0].text, rows[0].line or 0
+        wordings = list(dict.fromkeys(question for row in rows for question in row.questions))
         for at, wording in enumerate(wordings):
-            yield Group(wording, "answer", path, [entry.answer], [1.0], [entry.line])
-            if others := (wordings[at + 1 :] + wordings[:at])[:8]:
+            if answer not in wordings:  # as it is in a table of wordings alone
+                yield Group(wording, "answer", path, [answer], [1.0], [line])
+            if others := (wordings[at + 1 :] + wordings[:at])[:_WORDINGS]:
                 ones: list[float | str] = [1.0] * len(others)
-                yield Group(wording, "duplicate", path, others, ones, [entry.line] * len(others))
+                yield Group(wording, "duplicate", path, others, ones, [line] * len(others))

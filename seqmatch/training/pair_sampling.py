@@ -12,7 +12,6 @@ from seqmatch.text.units import Ints
 from seqmatch.training.pair_set import PairSet, runs
 
 
-
 def families(pairs: PairSet, linked: NDArray[np.bool_]) -> Ints:
     """For each text a number that it shares with its copies and all that `linked` rows join."""
     copies: dict[str, int] = {}

@@ -24,11 +24,13 @@ class DataSettings:
     dev_share: float = 0.1  # held out of `train` when there is no `dev`
     init: str | None = None  # a shipped model's name, or a folder
     vectors: str | None = None
+    extra_words: int = 20_000  # kept from `vectors` by a word model, beyond the corpus's own
     encoding: str | None = None
     sheet: str | None = None
 
     def __post_init__(self) -> None:
         check_range(self, 0.001, 0.5, "dev_share")
+        check_range(self, 0, 2**31, "extra_words")
 
 
 @dataclass(frozen=True)

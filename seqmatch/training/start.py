@@ -73,14 +73,19 @@ def start(
         refuse_changes(recipe, "text", text, _SHAPE["text"])
         refuse_changes(recipe, "encoder", encoder, _SHAPE["encoder"])
     text, encoder = recipe.section("text", text), recipe.section("encoder", encoder)
-    vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=base.vocabulary() if base else None)
+    vocabulary = Vocabulary.build(
+        texts, text, bounds=bounds, base=base.vocabulary() if base else None
+    )
     vectors: dict[str, Floats] = {}
     if path := recipe.data.vectors:
         from seqmatch.training.vectors import read_vectors
 
-        vectors = read_vectors(Path(path), set(vocabulary.units))
-        if not vectors:
+        seen, extra = set(vocabulary.units), recipe.data.extra_words * (text.unit == "word")
+        vectors = read_vectors(Path(path), seen, extra=extra)
+        if seen.isdisjoint(vectors):
             raise SeqmatchError(f"has no vector for any {text.unit} of the corpus", path=path)
+        units = [*vocabulary.units, *(unit for unit in vectors if unit not in seen)]
+        vocabulary = Vocabulary(text, units, vocabulary.ngrams)
         dim = len(next(iter(vectors.values())))
         if dim != encoder.dim and (base or "dim" in recipe.tables.get("encoder", {})):
             raise SeqmatchError(f"has {dim} dimensions, the model {encoder.dim}", path=path)
