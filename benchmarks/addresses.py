@@ -15,8 +15,7 @@ from benchmarks import messages, peers
 from scripts.address.prose import crosswoz_turns
 from scripts.public import ROOT, data, reviews
 from seqmatch import AddressParser, Tagger
-from seqmatch.address.bare import is_bare
-from seqmatch.address.divisions import Resolver
+from seqmatch.address.reader import Reader
 from seqmatch.address.results import Address
 from seqmatch.text.normalize import fold
 
@@ -55,15 +54,15 @@ def waybill(_: Tagger, parser: AddressParser, split: str = "test") -> None:
     print(f"waybill {split}, name, phone and address all exact: {_share(exact, len(rows))}")
 
 
-def speed(_: Tagger, parser: AddressParser) -> None:
+def speed(tagger: Tagger, _: AddressParser) -> None:
     stores = json.loads(data("poi-starbucks", "data.json").read_bytes())["data"]
     texts = [text for store in stores if (text := store["address"]["streetAddressLine3"])]
     lines = (ROOT / "tests/data/address-dev.jsonl").read_text(encoding="utf-8").splitlines()
     chat = [json.loads(line)["text"] for line in lines]
-    resolver = Resolver.load()
+    reader = Reader(tagger, Tagger.load("address-screen"))
     for name, rows in (("Starbucks addresses", texts), ("development messages", chat)):
-        bare = sum(is_bare(fold(text), resolver) for text in rows)
-        print(f"{name}: {_share(bare, len(rows))} need no span tagger")
+        bare = sum(reading.screened for reading in reader.read([*map(fold, rows)]))
+        print(f"{name}: {_share(bare, len(rows))} pass the screen")
         # Each figure comes from a parser that has cached nothing about these texts.
         many = _per_text(lambda fresh, rows=rows: list(fresh.parse_many(rows)), len(rows))
         one = _per_text(lambda fresh, rows=rows: [*map(fresh.parse, rows)], len(rows))

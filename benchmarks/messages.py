@@ -41,10 +41,17 @@ def _wrong(row: dict[str, Any], found: list[Address]) -> frozenset[str]:
     wrong = set()
     for expected, address in zip(wanted, found, strict=True):
         levels = ("province", "city", "district")
-        names = [(division := getattr(address, level)) and division.name for level in levels]
+        # The sets name no division below Hong Kong, Macau and Taiwan, as those have no codes.
+        divisions = [
+            address.province,
+            *(d if d and d.code else None for d in (address.city, address.district)),
+        ]
+        names = [division and division.name for division in divisions]
         checks = (
             [row["text"][start:end] for start, end in address.spans] == expected["parts"],
-            names == [expected[level] for level in levels],
+            bool(address.conflicts)
+            if expected.get("conflict")
+            else names == [expected[level] for level in levels],
             address.name == expected["name"],
             address.phone == expected["phone"],
             # Whether a plain address is called the recipient's changes nothing that is sent.

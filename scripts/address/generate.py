@@ -9,7 +9,7 @@ import json
 import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 
@@ -32,10 +32,12 @@ _HELD_OUT = re.compile(
 )
 
 
-def messages(grammar: Grammar, random: Random) -> Iterator[dict[str, object]]:
+def messages(grammar: Grammar, rule: str, random: Random) -> Iterator[dict[str, object]]:
     """Endless labelled messages."""
     while True:
-        pieces = _varied(grammar.expand("message", random), random)
+        pieces = _varied(grammar.expand(rule, random), random)
+        if rule == "screened":
+            pieces = [(t, "address" if "address" in (label or "") else None) for t, label in pieces]
         text, spans = "", []
         for piece, label in pieces:
             if label and piece.strip():
@@ -82,8 +84,8 @@ def _grammar(folder: Path, dev: bool) -> Grammar:
     )
 
 
-def _block(folder: Path, dev: bool, seed: str) -> str:
-    rows = messages(_grammar(folder, dev), Random(seed))
+def _block(folder: Path, rule: str, dev: bool, seed: str) -> str:
+    rows = messages(_grammar(folder, dev), rule, Random(seed))
     return "".join(json.dumps(next(rows), ensure_ascii=False) + "\n" for _ in range(_BLOCK))
 
 
@@ -93,15 +95,18 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--folder", type=Path, default=FOLDER)
+    parser.add_argument("--screen", action="store_true", help="write the screen's rows instead")
     options = parser.parse_args()
+    rule, prefix = ("screened", "screen-") if options.screen else ("message", "")
+    block = partial(_block, options.folder, rule)
     with ProcessPoolExecutor(options.jobs) as pool:
         for name, rows in (("train", options.rows), ("dev", _DEV_ROWS)):
             blocks = [
-                pool.submit(_block, options.folder, name == "dev", f"{name} {options.seed} {at}")
+                pool.submit(block, name == "dev", f"{name} {options.seed} {at}")
                 for at in range(0, rows, _BLOCK)
             ]
-            with (options.folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
-                file.writelines(block.result() for block in blocks)
+            with (options.folder / f"{prefix}{name}.jsonl").open("w", encoding="utf-8") as file:
+                file.writelines(done.result() for done in blocks)
 
 
 if __name__ == "__main__":

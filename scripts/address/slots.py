@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from random import Random
 
 from scripts.address.grammar import Grammar
 from seqmatch.address.gazetteer_names import short_forms
+from seqmatch.text import segment
 
 Material = Mapping[str, Sequence[str]]
 
@@ -27,6 +29,8 @@ def build_grammar(material: Material) -> Grammar:
     for name in ("divisions", "rural_divisions", "form_divisions", "division", "short_division"):
         grammar.add_function(name, getattr(chains, name))
     grammar.add_function("clause", lambda random: _clause(random.choice(material["sentence"])))
+    spoken = [*material["sentence"][:3000], *material["filler"], *material["written_negative"]]
+    grammar.add_function("fragment", lambda random: _fragment(random.choice(spoken), random))
     if missing := grammar.undefined():
         raise ValueError(f"no rule or material is named {sorted(missing)}")
     return grammar
@@ -35,6 +39,18 @@ def build_grammar(material: Material) -> Grammar:
 def _clause(sentence: str) -> str:
     clauses = [clause for clause in re.split("[，。！？,!?；：]", sentence) if clause] or [""]
     return clauses[len(sentence) % len(clauses)][:24]
+
+
+def _fragment(sentence: str, random: Random) -> str:
+    """A few words from anywhere in a sentence, so that an address's edges need no cue."""
+    words = _words(sentence) or [""]
+    first = random.randrange(len(words))
+    return "".join(words[first : first + random.randint(2, 6)])
+
+
+@cache
+def _words(sentence: str) -> list[str]:
+    return [sentence[start:end] for start, end in segment.words(sentence)]
 
 
 class _Chains:

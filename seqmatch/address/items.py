@@ -52,7 +52,10 @@ def read_items(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[I
             for a, b in _around(start, end, phones):
                 if (edges := _trimmed(folded, a, b)) and (kind == NAME or edges[1] - edges[0] > 1):
                     items.append(Item(*edges, kind, party, score))
+    ends = {item.end for item in items} | {phone.end for phone in phones}
     for start, end, number in phones:
+        if folded[start - 1 : start].isdigit() and folded[start].isdigit() and start not in ends:
+            continue  # the digits before it are no room, so this is the tail of a longer number
         party, score = parties.get(start, ("", 0.5))
         items.append(Item(start, end, PHONE, party, score, number))
     items.sort()

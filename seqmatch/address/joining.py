@@ -40,7 +40,9 @@ def join(drafts: list[Draft], resolver: Resolver, region: str | None) -> list[Dr
         if one.party == other.party and other.start - one.end <= _APART:
             if _leads(last, draft) or _continues(last, draft):
                 whole = _joined(last, draft, resolver, region)
-            elif _leads(draft, last) and _first_rank(last) > _first_rank(draft):
+            elif _first_rank(last) > _first_rank(draft) and (
+                _leads(draft, last) or _continues(draft, last)
+            ):
                 whole = _joined(draft, last, resolver, region)
         if whole and len(whole.resolution.conflicts) <= sum(
             len(part.resolution.conflicts) for part in (last, draft)

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import Self
 
-from seqmatch.address.bare import is_bare
 from seqmatch.address.divisions import Names, Resolver
-from seqmatch.address.items import ADDRESS, NAME, OLD, PHONE, POSTCODE, SENDER, Item, read_items
+from seqmatch.address.items import ADDRESS, NAME, OLD, PHONE, POSTCODE, SENDER, Item
 from seqmatch.address.joining import Draft, drafted, join
-from seqmatch.address.phones import find_phones, marked
-from seqmatch.address.results import Address, Contact, Element, Parsed, Role
-from seqmatch.address.score import BARE, score
+from seqmatch.address.reader import Reader, Reading
+from seqmatch.address.results import Address, Contact, Parsed, Role
+from seqmatch.address.score import score
 from seqmatch.address.ties import Details, pair, tie
-from seqmatch.errors import SeqmatchError
 from seqmatch.runtime.batching import chunked
 from seqmatch.tagging.tagger import MAX_TEXT, Tagger
 from seqmatch.text.normalize import check_text, fold
@@ -28,18 +26,10 @@ _FOR_DELIVERY = re.compile(
 class AddressParser:
     """Reads addresses from texts of up to MAX_TEXT characters. Threads can share one."""
 
-    def __init__(
-        self, spans: Tagger, elements: Tagger, resolver: Resolver, *, shortcut: bool = False
-    ) -> None:
-        """With `shortcut`, a text that is plainly one address goes straight to `elements`."""
-        if ADDRESS not in spans.raw_labels:
-            raise SeqmatchError(
-                f'this tagger has no label "{ADDRESS}", so it cannot find addresses; use it with tag'
-            )
-        self._spans = spans
+    def __init__(self, reader: Reader, elements: Tagger, resolver: Resolver) -> None:
+        self._reader = reader
         self._elements = elements
         self._resolver = resolver
-        self._shortcut = shortcut
 
     @classmethod
     def load(
@@ -53,9 +43,9 @@ class AddressParser:
 
         `names` adds your own names for divisions, as a mapping or the path of a table.
         """
-        taggers = Tagger.load(model), Tagger.load(elements)
         # Your own model may draw an address's edges elsewhere, so it reads every text.
-        return cls(*taggers, Resolver.load(names), shortcut=model == "address")
+        screen = Tagger.load("address-screen") if model == "address" else None
+        return cls(Reader(Tagger.load(model), screen), Tagger.load(elements), Resolver.load(names))
 
     def parse(self, text: str, *, region: str | None = None) -> list[Address]:
         """The addresses in a text. `region`, a division's name or code, settles shared names."""
@@ -82,43 +72,23 @@ class AddressParser:
 
     def _read(self, texts: list[str], region: str | None) -> list[Parsed]:
         folded = [*map(fold, texts)]
-        found = self._items(folded)
-        parts = [[item for item in items if item.kind == ADDRESS] for items, _ in found]
-        cut = self._elements.raw_many(
-            [text[a.start : a.end] for text, row in zip(folded, parts, strict=True) for a in row]
-        )
-        results = []
-        for text, plain, row, (items, sureness) in zip(texts, folded, parts, found, strict=True):
-            drafts = [
-                drafted((a,), plain[a.start : a.end], next(cut).spans, self._resolver, region)
-                for a in row
-            ]
-            if len(drafts) > 1:
-                drafts = join(drafts, self._resolver, region)
-            results.append(_parsed(text, plain, drafts, items, sureness))
-        return results
-
-    def _items(self, folded: list[str]) -> list[tuple[list[Item], float]]:
-        """Each text's items, and the probability of the span tagger's least certain tag."""
-        phones = {
-            at: find_phones(text)
-            for at, text in enumerate(folded)
-            if not (self._shortcut and is_bare(text, self._resolver))
-        }
-        tagged = self._spans.raw_many([marked(folded[at], found) for at, found in phones.items()])
-        found = []
-        for at, text in enumerate(folded):
-            if at in phones:
-                spans, sureness = next(tagged)
-                found.append((read_items(text, spans, phones[at]), sureness))
-            else:
-                found.append(([Item(0, len(text), ADDRESS, "", BARE)], BARE))
-        return found
+        readings = self._reader.read(folded)
+        parts = [
+            (at, item, folded[at][item.start : item.end])
+            for at, reading in enumerate(readings)
+            for item in reading.items
+            if item.kind == ADDRESS
+        ]
+        drafts: list[list[Draft]] = [[] for _ in texts]
+        cut = self._elements.raw_many([part for _, _, part in parts])
+        for (at, item, part), (pieces, _) in zip(parts, cut, strict=True):
+            drafts[at].append(drafted((item,), part, pieces, self._resolver, region))
+        joined = (join(row, self._resolver, region) if len(row) > 1 else row for row in drafts)
+        return [*map(_parsed, texts, folded, joined, readings)]
 
 
-def _parsed(
-    text: str, folded: str, drafts: list[Draft], items: list[Item], sureness: float
-) -> Parsed:
+def _parsed(text: str, folded: str, drafts: list[Draft], reading: Reading) -> Parsed:
+    items, sureness, _ = reading
     if len(items) == len(drafts) == 1:
         (draft,) = drafts
         told = len(draft.folded) < len(folded) and _for_delivery(folded, items)
@@ -153,16 +123,16 @@ def _address(
     spans = tuple([(part.start, part.end) for part in draft.parts])
     whole = "".join([text[start:end] for start, end in spans])
     chance = score(draft, details, sureness)
-    elements = _elements(text, draft)
+    pieces = tuple(draft.pieces)
     if not details:
-        return Address(whole, spans, chance, elements, draft.resolution, role)
+        return Address(whole, spans, chance, pieces, draft.resolution, role)
     names, postcodes = details.of(NAME), details.of(POSTCODE)
     phones = [*dict.fromkeys(item.value for item in details.of(PHONE))]
     return Address(
         whole,
         spans,
         chance,
-        elements,
+        pieces,
         draft.resolution,
         role,
         name=text[names[0].start : names[0].end] if names else None,
@@ -170,18 +140,3 @@ def _address(
         other_phones=tuple(phones[1:]),
         postcode=postcodes[0].value if postcodes else None,
     )
-
-
-def _elements(text: str, draft: Draft) -> tuple[Element, ...]:
-    """The pieces, with offsets into the message."""
-    elements = []
-    first = 0
-    for part in draft.parts:
-        shift, last = part.start - first, first + part.end - part.start
-        elements += [
-            Element(label, text[start + shift : end + shift], start + shift, end + shift)
-            for start, end, label, _ in draft.pieces
-            if first <= start < last
-        ]
-        first = last
-    return tuple(elements)

@@ -8,9 +8,10 @@ from seqmatch.text.normalize import INVISIBLE
 #: What the span tagger reads in place of a phone number.
 PHONE_MARK = "℻"
 
+_LONGEST_ROOM = 6
 _GAP = r"(?:[ .·–—_-]| - |  )?"
 _MASK = r"[*x×•]"
-_CHINA = r"(?:\(?(?:\+ ?|00)86\)?[ -]?|(?<!\d)\(?86\)?[ -]?)?"
+_CHINA = r"(?:\(?\+ ?86\)?[ -]?|\(?(?<!\d)(?:00)?86\)?[ -]?)?"
 _MOBILE = (
     rf"1[3-9]\d{_GAP}(?:\d{{4}}|{_MASK}{{4}}){_GAP}\d{{4}}"
     rf"|1[3-9]\d\d[ -](?:\d{{3}}[ -]\d{{4}}|\d{{4}}[ -]\d{{3}})"
@@ -21,8 +22,8 @@ _AREA = r"10|2\d|[3-9]\d\d"
 _LOCAL = rf"[2-9]\d{{2,3}}[ -]?\d{{4}}|[2-9]\d{{0,3}}{_MASK}{{3,4}}\d{{2,4}}"
 _PHONE = re.compile(
     rf"(?=[\d(+])(?:{_CHINA}(?P<mobile>{_MOBILE})"
-    r"|(?P<abroad>(?:\(?(?:\+|00)(?:85[23]|886)\)?[ -]?|(?<!\d)\(?85[23][) -] ?)"
-    r"\d(?:[ -]?\d){7,9}?|\+(?!86)[1-9](?:[ -]?\d){9,12})"
+    r"|(?P<abroad>(?:\(?(?:\+|00)85[23]\)?[ -]?|(?<!\d)\(?85[23][) -] ?)\d{4}[ -]?\d{4}"
+    r"|\+(?!86|0|1[3-9]\d{9})\d(?:[ -]?\d){9,12})"
     r"|(?<!\d)(?P<plain>09\d\d[ -]\d{3}[ -]?\d{3}|09\d{8}|[48]00[ -]?\d{3}[ -]?\d{4}"
     r"|400[ -]\d{4}[ -]\d{3}|400\d[ -]\d{3}[ -]\d{3})"
     rf"|(?:\(?\+86\)?[ -]?\(?0?|\(0|(?<![\d-])0|0(?=\d{{2,3}}-))(?P<area>{_AREA})"
@@ -31,20 +32,20 @@ _PHONE = re.compile(
     r"|(?<![\d.a-z#*-])(?P<bare>[2-9]\d{3}[ -]?\d{4}|[2-9]\d{6}))"
 )
 _EXTENSION = re.compile(
-    r" ?[,(\[【]? ?(?:转分机号?|转接?|分机号?码?|内线|ext\.?) ?[:是为]? ?(\d{1,6})(?![\d号栋幢])[)\]】]?"
-    r"|(?: ?[–—_#-] ?|,)(\d{3,5})(?![\d号栋幢室楼弄年元a-z]|[.:/-]\d)"
+    r" ?[,(\[【]? ?(?:转分机号?|转接?|分机号?码?|内线|ext\.?) ?[:是为]? ?"
+    r"(\d{1,6})(?![\d号栋幢])[)\]】]?"
+    r"|(?: ?[–—_#-] ?|,(?=\d{4}\D|\d{4}$))(\d{3,5})(?![\d号栋幢室房楼弄年元块件个克a-z]|[.:/-]\d)"
     r"| ?[(\[【](\d{4})[)\]】]"
 )
 _CALLED = re.compile(
     r"(?:电话|手机|座机|固话|致电|联系|联络|手提|拨|打|tel|phone|whatsapp|☎|📞)\D{0,5}$"
 )
 _OTHER_NUMBER = re.compile(
-    r"(?:单号|编号|订单|运单|流水号?|交易号|货号|卡号|账号|证号?|税号|工号|条码|序列号|qq号?|(?<![a-z])id)"
+    r"(?:单号|编号|流水号?|交易号|货号|卡号|账号|证号?|税号|工号|条码|序列号|qq号?|(?<![a-z])id)"
     r"[ :是为#\]】]{0,3}$|(?<![a-z])(?:sf|yt|jd|jt|yd|zto?|dd|no\.?)$"
 )
 _FOLLOWS = re.compile(r"1[3-9]\d{9}(?!\d)|\d{1,3}(?:号|栋|幢|国道|省道|团)")
-_ROOM_FOLLOWS = re.compile(r"[一-鿿)][^一-鿿:,;\n\t]{0,10}$(?<![号码单] )")
-_DIGITS = re.compile(r"\d{3}\D{0,3}[\d*x×•]{3}|\*{4}|(?:\d ){8}")
+_DIGITS = re.compile(r"[\d幺一][\d*x×•零〇幺一二两三四五六七八九 ,.·–—_)-]{6}")
 _SPOKEN = re.compile("[幺一][三四五六七八九](?:[ ,]?[零〇幺一二两三四五六七八九]){9}")
 _SPOKEN_DIGITS = str.maketrans("零〇幺一二两三四五六七八九,", "0011223456789 ")
 _PLAIN = str.maketrans("x×•", "***", " .·–—_-()")
@@ -64,15 +65,15 @@ def find_phones(folded: str) -> list[Phone]:
         kept = [at for at, char in enumerate(folded) if char != INVISIBLE]
         visible = find_phones(folded.replace(INVISIBLE, ""))
         return [Phone(kept[start], kept[end - 1] + 1, number) for start, end, number in visible]
-    folded = _SPOKEN.sub(lambda spoken: spoken[0].translate(_SPOKEN_DIGITS), folded)
     if not _DIGITS.search(folded):
         return []
+    folded = _SPOKEN.sub(lambda spoken: spoken[0].translate(_SPOKEN_DIGITS), folded)
     phones: list[Phone] = []
     at = 0
     while found := _PHONE.search(folded, at):
         start, end = found.span()
         before = folded[max(start - 16, phones[-1].end if phones else 0) : start]
-        if not _stands_alone(found, before) or _OTHER_NUMBER.search(before):
+        if not _stands_alone(found, before):
             at = start + 1
             continue
         number = _written(found)
@@ -93,16 +94,18 @@ def marked(folded: str, phones: list[Phone]) -> str:
 
 def _stands_alone(found: re.Match[str], before: str) -> bool:
     """Whether the digits around a match leave it a phone, and not part of a longer number."""
-    after = found.string[found.end() : found.end() + 23]
-    if after[:1].isdigit():
+    head = before.rstrip("0123456789")
+    if _OTHER_NUMBER.search(head):
+        return False
+    if found.string[found.end() : found.end() + 1].isdigit():
         # Only a second mobile, or the number that opens an address, may follow with no break.
-        return bool(found["mobile"]) and not before[-1:].isdigit() and bool(_FOLLOWS.match(after))
+        follows = _FOLLOWS.match(found.string, found.end())
+        return bool(found["mobile"] and follows) and head == before
     if found["bare"]:
         return bool(_CALLED.search(before))
     # A room number may run into a phone, but not the head of an order number or an identity card.
-    head = before.rstrip("0123456789")
     digits = len(before) - len(head)
-    return not digits or (digits <= 6 and bool(_ROOM_FOLLOWS.search(head)))
+    return digits <= _LONGEST_ROOM - found.string.startswith("x", found.end())
 
 
 def _written(found: re.Match[str]) -> str:

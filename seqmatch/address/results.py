@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from seqmatch.address.divisions import Division, Former, Place, Resolution
+from seqmatch.tagging.results import RawSpan
 
 Role = Literal["recipient", "sender", "superseded"]
 
@@ -35,13 +36,28 @@ class Address:
     text: str
     spans: tuple[tuple[int, int], ...]
     score: float
-    elements: tuple[Element, ...]
+    pieces: tuple[RawSpan, ...] = field(repr=False)  # the elements, with offsets into `text`
     resolution: Resolution = field(repr=False)
     role: Role | None = None
     name: str | None = None
     phone: str | None = None
     other_phones: tuple[str, ...] = ()
     postcode: str | None = None
+
+    @property
+    def elements(self) -> tuple[Element, ...]:
+        """The pieces of the address from large to small, with offsets into the message."""
+        elements = []
+        first = 0
+        for start, end in self.spans:
+            shift, last = start - first, first + end - start
+            elements += [
+                Element(label, self.text[a:b], a + shift, b + shift)
+                for a, b, label, _ in self.pieces
+                if first <= a < last
+            ]
+            first = last
+        return tuple(elements)
 
     @property
     def province(self) -> Division | None:

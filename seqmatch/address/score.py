@@ -3,9 +3,6 @@
 from seqmatch.address.joining import Draft
 from seqmatch.address.ties import Details
 
-#: Stands for the span tagger's probability where a text is plainly one address.
-BARE = 0.999
-
 
 def score(draft: Draft, details: Details | None, sureness: float) -> float:
     items = [*draft.parts, *(details.items if details else ())]

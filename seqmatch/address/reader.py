@@ -1,0 +1,59 @@
+"""Find the items of many texts: a small tagger screens them, and the large one reads the rest."""
+
+from typing import NamedTuple
+
+from seqmatch.address.items import ADDRESS, Item, read_items
+from seqmatch.address.phones import find_phones, marked
+from seqmatch.errors import SeqmatchError
+from seqmatch.tagging.tagger import Tagger
+
+_BARE_LENGTH = 100  # longer texts are not worth screening
+_BARE_SURENESS = 0.95
+
+
+class Reading(NamedTuple):
+    items: list[Item]
+    sureness: float  # the probability of the tagger's least certain tag
+    screened: bool = False
+
+
+class Reader:
+    """Most rows of an address column are one address and nothing else, which is cheap to tell."""
+
+    def __init__(self, spans: Tagger, screen: Tagger | None = None) -> None:
+        if ADDRESS not in spans.raw_labels:
+            raise SeqmatchError(
+                f'this tagger has no label "{ADDRESS}", so parse cannot use it; try tag'
+            )
+        self._spans = spans
+        self._screen = screen
+        # A tagger that was never taught the mark reads the digits.
+        self._marks = "other_phone" in spans.raw_labels
+
+    def read(self, folded: list[str]) -> list[Reading]:
+        """A reading for each folded text."""
+        phones = [*map(find_phones, folded)]
+        readings = self._bare({at: text for at, text in enumerate(folded) if not phones[at]})
+        if len(readings) < len(folded):
+            rest = [at for at in range(len(folded)) if at not in readings]
+            texts = [marked(folded[at], phones[at]) if self._marks else folded[at] for at in rest]
+            for at, (spans, sureness) in zip(rest, self._spans.raw_many(texts), strict=True):
+                readings[at] = Reading(read_items(folded[at], spans, phones[at]), sureness)
+        return [readings[at] for at in range(len(folded))]
+
+    def _bare(self, texts: dict[int, str]) -> dict[int, Reading]:
+        short = {at: text for at, text in texts.items() if len(text) <= _BARE_LENGTH}
+        if not self._screen or not short:
+            return {}
+        readings = {}
+        tagged = self._screen.raw_many(short.values())
+        for (at, text), (spans, sureness) in zip(short.items(), tagged, strict=True):
+            if sureness >= _BARE_SURENESS and len(spans) == 1:
+                start, end, _, _ = spans[0]
+                if end - start == len(text.strip()) and (text[end - 1].isalnum() or _closed(text)):
+                    readings[at] = Reading([Item(start, end, ADDRESS, "", sureness)], 1, True)
+        return readings
+
+
+def _closed(text: str) -> bool:
+    return text.endswith(")") and text.count("(") == text.count(")")
