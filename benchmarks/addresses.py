@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import messages, peers
-from scripts.address.prose import crosswoz_turns
+from scripts.address.prose import crosswoz_turns, waybills
 from scripts.public import ROOT, data, reviews
 from seqmatch import AddressParser, Tagger
 from seqmatch.address.reader import Reader
@@ -23,9 +23,13 @@ from seqmatch.text.normalize import fold
 def crosswoz(tagger: Tagger, parser: AddressParser) -> None:
     turns = [(text, given) for text, given in crosswoz_turns("test") if given]
     texts = [text for text, _ in turns]
-    for door, results in (("tag", tagger.spans_many(texts)), ("parse", parser.parse_many(texts))):
+    doors = {
+        "tag": [[span.text for span in found] for found in tagger.spans_many(texts)],
+        "parse": [[address.text for address in found] for found in parser.parse_many(texts)],
+    }
+    for door, results in doors.items():
         exact = [
-            address in [one.text for one in found]
+            address in found
             for (_, given), found in zip(turns, results, strict=True)
             for address in given
         ]
@@ -40,17 +44,13 @@ def false_addresses(tagger: Tagger, parser: AddressParser) -> None:
     print(f"the same, parse, a lone division's name aside: {_share(parsed, len(texts))}")
 
 
-def waybill(_: Tagger, parser: AddressParser, split: str = "test") -> None:
-    rows = []
-    for line in data("waybill", f"{split}.txt").read_text(encoding="utf-8").splitlines()[1:]:
-        chars, tags = (cell.split("\x02") for cell in line.split("\t"))
-        fields = ["".join(c for c, t in zip(chars, tags, strict=True) if t[0] == k) for k in "APT"]
-        rows.append(("".join(chars), fields))
-    results = parser.parse_many(text for text, _ in rows)
-    exact = sum(
-        [[a.text, a.name, a.phone] for a in found] == [fields]
-        for (_, fields), found in zip(rows, results, strict=True)
-    )
+def waybill(tagger: Tagger, parser: AddressParser, split: str = "test") -> None:
+    rows = list(waybills(split))
+    exact = 0
+    for (_, *wanted), parsed in zip(rows, parser.read_many(row[0] for row in rows), strict=True):
+        found = [[a.text, a.name, a.phone] for a in parsed.addresses]
+        # A few waybills hold no address.
+        exact += found + [["", c.name, c.phone] for c in parsed.contacts] == [wanted]
     print(f"waybill {split}, name, phone and address all exact: {_share(exact, len(rows))}")
 
 
@@ -96,7 +96,12 @@ def _share(count: int, total: int) -> str:
 
 
 def main() -> None:
-    tests = {"crosswoz": crosswoz, "reviews": false_addresses, "waybill": waybill, "speed": speed}
+    tests: dict[str, Callable[[Tagger, AddressParser], None]] = {
+        "crosswoz": crosswoz,
+        "reviews": false_addresses,
+        "waybill": waybill,
+        "speed": speed,
+    }
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("tests", nargs="*", help=", ".join(tests))
     options.add_argument("--messages", type=Path, action="append", default=[])

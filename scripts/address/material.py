@@ -44,6 +44,7 @@ def gather(random: Random) -> dict[str, list[str]]:
         **{name: _written(pattern) for name, pattern in _WRITTEN.items()},
         **_addresses(held_out),
         **_divisions(random),
+        **_waybills(held_out),
         **prose.gather(random),
         "word": _everyday_words(),
     }
@@ -70,7 +71,7 @@ def _addresses(held_out: HeldOut) -> dict[str, list[str]]:
     ]
     tails = [text[head.end() :] for text in real if (head := _DIVISIONS.match(text))]
     tails = _distinct(tail for tail in tails if len(tail) >= 6 and tail[0].isalpha())
-    labelled = defaultdict(list)
+    labelled: dict[str, list[str]] = defaultdict(list)
     for label, text in (piece for row in rows for piece in row):
         labelled[label] += [text] * bool(re.fullmatch("[一-鿿]{3,14}", text))
     roads = _distinct(found[1] for tail in tails if (found := _ROAD.match(tail)))
@@ -83,6 +84,16 @@ def _addresses(held_out: HeldOut) -> dict[str, list[str]]:
         "real_estate": _distinct(found[1] for tail in tails if (found := _ESTATE.search(tail))),
         "real_poi": _distinct(labelled["poi"]),
         "real_firm": _distinct(name for name in places if name.endswith(("公司", "厂"))),
+    }
+
+
+def _waybills(held_out: HeldOut) -> dict[str, list[str]]:
+    rows = list(prose.waybills("train"))
+    names = _distinct(name for _, _, name, _ in rows)
+    return {
+        "waybill_address": _distinct(row[1] for row in rows if row[1] not in held_out),
+        "real_name": names,
+        "waybill_given": _distinct(name[1:] for name in names if len(name) <= 3),
     }
 
 

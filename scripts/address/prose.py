@@ -17,6 +17,10 @@ _MAY_HOLD_ADDRESS = re.compile(
     r"|[路街道巷弄同村]\w{1,5}号|\d(?:号楼|栋|幢|单元|室)|交叉口|[寄送发][到往至].{0,3}[省市区县]"
     r"|家住|住在|位于|坐落|地址[是在为：:]|1[3-9]\d{9}|\w{2}(?:小区|花园|大厦)"
 )
+# Sentences with the words that stand around an address are the hardest to leave alone.
+_DELIVERY = re.compile(
+    "[送寄发放拿丢扔][到在去往]|地址|[楼村镇区市县街]|[0-9一二三四五六七八九十]号|门口"
+)
 _SYNTAX = re.compile(r"[{}|\\]")
 
 
@@ -27,21 +31,23 @@ def gather(random: Random) -> dict[str, list[str]]:
     plain = [row for row in marked if not _MAY_HOLD_ADDRESS.search(row.text)]
     people = {row.text[a:b] for row in marked for a, b, label in row.spans if label == "PER"}
     whole = reviews(test=False)
+    opinions = [sentence for review in whole for sentence in sentences(review)]
     sources = [
-        (whole, 22_000),
-        ((sentence for review in whole for sentence in sentences(review)), 14_000),
-        (news(), 22_000),
+        (whole, 30_000),
+        (opinions, 22_000),
+        (news(), 24_000),
         (turns, 5_000),
         (
             _column("beike-qa", "train.reply.tsv", 2) + _column("beike-qa", "train.query.tsv", 1),
             9_000,
         ),
         (sentences(data("csds-summaries", "gold_refs.txt").read_text("utf-8")), 2_000),
-        (_queries(), 6_000),
+        (_queries(), 12_000),
     ]
     given = sorted({name[1:] for name in people if re.fullmatch("[一-鿿]{3}", name)})
     return {
         "sentence": [text for texts, most in sources for text in _sample(texts, most, random)],
+        "delivery_sentence": _sample(filter(_DELIVERY.search, opinions), 10_000, random),
         "answer": answers,
         "named_sentence": [_slotted(row, "PER") for row in random.sample(plain, 14_000)],
         "place_sentence": [
@@ -49,6 +55,7 @@ def gather(random: Random) -> dict[str, list[str]]:
         ],
         "real_given": given,
         "real_given_character": sorted({char for name in given for char in name}),
+        "any_character": sorted({c for text in whole[::20] for c in re.findall("[一-鿿]", text)}),
         "real_foreign": sorted({p for name in people if "·" in name for p in name.split("·") if p}),
     }
 
@@ -89,6 +96,14 @@ def crosswoz_turns(split: str) -> Iterator[tuple[str, list[str]]]:
     for turn in (turn for dialogue in dialogues.values() for turn in dialogue["messages"]):
         given = [act[3] for act in turn["dialog_act"] if (act[0], act[2]) == ("Inform", "地址")]
         yield turn["content"], [value for value in given if value and value in turn["content"]]
+
+
+def waybills(split: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each waybill's text, with its address, name and phone."""
+    for line in data("waybill", f"{split}.txt").read_text("utf-8").splitlines()[1:]:
+        tagged = list(zip(*(cell.split("\x02") for cell in line.split("\t")), strict=True))
+        address, name, phone = ("".join(c for c, tag in tagged if tag[0] == k) for k in "APT")
+        yield "".join(char for char, _ in tagged), address, name, phone
 
 
 def _marked() -> list[Example]:

@@ -15,7 +15,8 @@ SENDER, OLD, OTHER = "sender", "old", "other"
 _EDGES = f" \t\n,.。、;:!?~|/-—_=…\"'“”‘’「」『』{INVISIBLE}"
 _CLOSING = {"(": ")", "[": "]", "【": "】"}
 _TAG = re.compile(r" ?[(\[【](\d{4})[)\]】]")
-_LAST_TAG = re.compile(r" ?[\[【]\d{4}[\]】]$")
+# An extension or a postcode that the tagger has taken for part of the door.
+_NO_DOOR = re.compile(r"(?:[\[【]\d{4}[\]】]|分机号?:? ?\d+|(?<![栋幢座楼元])[ ,\t\n]\d{6})$")
 _LATE_EXTENSION = re.compile(
     r"(?:分机号?码?|(?<![左右周中运])转)[ :是为]{0,2}(\d{3,6})(?![\d米m元块])"
 )
@@ -75,8 +76,8 @@ def _around(start: int, end: int, phones: list[Phone]) -> list[tuple[int, int]]:
 
 
 def _trimmed(folded: str, start: int, end: int) -> tuple[int, int] | None:
-    """A span with no mark at its edges, no half of a pair of brackets, and no extension."""
-    text = _LAST_TAG.sub("", folded[start:end]).rstrip(_EDGES + "([【")
+    """A span with no mark at its edges, no half of a pair of brackets, and no stray number."""
+    text = _NO_DOOR.sub("", folded[start:end]).rstrip(_EDGES + "([【")
     end = start + len(text)
     start = end - len(text := text.lstrip(_EDGES + ")]】"))
     for opening, closing in _CLOSING.items():

@@ -68,8 +68,11 @@ def _leads(head: Draft, rest: Draft) -> bool:
         return _first_rank(rest) > _last_rank(head)
     # The rest may repeat the region, but not name another.
     ours, theirs = head.resolution, rest.resolution
-    levels = ((ours.province, theirs.province), (ours.city, theirs.city))
-    levels += ((ours.district, theirs.district),)
+    levels = (
+        (ours.province, theirs.province),
+        (ours.city, theirs.city),
+        (ours.district, theirs.district),
+    )
     return _first_rank(rest) > _last_rank(head) or all(a == b for a, b in levels if a and b)
 
 

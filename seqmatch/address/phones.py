@@ -85,7 +85,8 @@ def find_phones(folded: str) -> list[Phone]:
 
 def marked(folded: str, phones: list[Phone]) -> str:
     """The text with a mark for each phone, and every offset as it was."""
-    parts, at = [], 0
+    parts: list[str] = []
+    at = 0
     for start, end, _ in phones:
         parts += folded[at:start], PHONE_MARK.ljust(end - start, INVISIBLE)
         at = end

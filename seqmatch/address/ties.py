@@ -53,7 +53,7 @@ def tie(
                 tied[at].items.append(item)
             else:
                 strays.append((at, item))
-    left = []
+    left: list[Item] = []
     for at, item in strays:
         home = _home(item, at, tied)
         (home.items if home else left).append(item)
