@@ -65,10 +65,11 @@ def command(
 
     results: dict[int, Result] = {}
     for number, group in enumerate(groups, 1):
-        first, *others = (
+        members: list[Result] = [
             {"text": one.text, "line": good[one.index].line, "score": one.score}
             for one in group.members
-        )
+        ]
+        first, *others = members
         shared = {"group": number, "group_size": len(group.members)}
         results[first["line"]] = (
             first | shared | {"score": None, "duplicate_of": None, "duplicates": others}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from seqmatch.errors import SeqmatchError
 from seqmatch.matching.entries import Entry, by_answer, canonical
 from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT, Matcher
-from seqmatch.runtime.batching import chunked
+from seqmatch.matching.vectors import Codes, Vectors, encode
 from seqmatch.text.normalize import check_text
 from seqmatch.text.units import Floats, Ints
 
@@ -20,7 +19,13 @@ EVIDENCE = (
     *("wording cosine", "wording bm25", "centre cosine", "pooled bm25"),
 )
 
-_CHUNK = 50_000  # characters encoded at once
+
+@dataclass(frozen=True)
+class Encoded:
+    """What takes time to work out from the entries."""
+
+    lexicons: list[Lexicon]  # of the answers, the wordings, and each topic's wordings together
+    codes: Codes  # the answers, then the wordings
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class Collection:
     """Rows that give one answer make one topic. Topic t has `wordings[starts[t]:starts[t + 1]]`."""
 
     def __init__(
-        self, entries: Sequence[Entry], matcher: Matcher, vectors: Floats | None = None
+        self, entries: Sequence[Entry], matcher: Matcher, encoded: Encoded | None = None
     ) -> None:
         self.matcher = matcher
         self.firsts: list[Entry] = []  # each topic's first row
@@ -55,15 +60,26 @@ class Collection:
         self.kinds = np.where(sizes > 0, 1 + has_answer, 0)
         self._answered, self._asked = has_answer.nonzero()[0], sizes.nonzero()[0]
 
-        vocabulary, answers = matcher.network.vocabulary, list(filter(None, self.answers))
-        self.answer_terms = Lexicon(answers, vocabulary)
-        self.wording_terms = self._pooled_terms = Lexicon(self.wordings, vocabulary)
+        answers = list(filter(None, self.answers))
+        groups = [answers, self.wordings]
         if sizes.max(initial=0) > 1:
-            pooled = ("\n".join(self.wordings[starts[t] : starts[t + 1]]) for t in self._asked)
-            self._pooled_terms = Lexicon(pooled, vocabulary)
-        self.vectors = self._embed(answers + self.wordings) if vectors is None else vectors
-        if self.vectors.shape != (len(answers) + len(self.wordings), matcher.network.dim):
-            raise SeqmatchError("the vectors do not fit the entries; build the index again")
+            groups.append(
+                ["\n".join(self.wordings[starts[t] : starts[t + 1]]) for t in self._asked]
+            )
+        self.encoded = encoded = encoded or Encoded(
+            [Lexicon.build(texts, matcher.network.vocabulary) for texts in groups],
+            encode(answers + self.wordings, matcher),
+        )
+        held = [len(encoded.codes), *(lexicon.rarity.size for lexicon in encoded.lexicons)]
+        if held != [len(answers) + len(self.wordings), *map(len, groups)]:
+            raise SeqmatchError("the index does not fit its entries; build it again")
+        self.answer_terms, self.wording_terms = encoded.lexicons[:2]
+        self._pooled_terms = encoded.lexicons[-1]
+        self._vectors = Vectors(encoded.codes)
+        self._spread = np.ones(len(self._asked), np.float32)  # the length of each topic's sum
+        for at in (sizes[self._asked] > 1).nonzero()[0]:
+            start, end = self.starts[self._asked[at] :][:2] + len(answers)
+            self._spread[at] = self._vectors.length_of_sum(start, end)
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -71,7 +87,7 @@ class Collection:
     def evidence(self, keys: Ints, vector: Floats) -> Evidence:
         """For one question, given as its `Units.keys` and its vector."""
         topics = np.zeros((len(EVIDENCE), len(self)), np.float32)
-        answers, wordings = np.split(self.vectors @ vector, [len(self._answered)])
+        answers, wordings = np.split(self._vectors.cosines(vector), [len(self._answered)])
         topics[0, self._answered] = answers
         topics[1, self._answered] = self.answer_terms.cover(keys)
         cover = pooled = self.wording_terms.cover(keys)
@@ -82,20 +98,13 @@ class Collection:
             best = (np.maximum.reduceat(values, firsts) for values in (wordings, cover))
             centre = np.add.reduceat(wordings, firsts) / self._spread
             topics[2:, self._asked] = *best, centre, pooled
-        return Evidence(topics, wordings + cover / 2)
+        return Evidence(topics, wordings + cover * np.float32(0.5))
 
     def spelt_like(self, question: str, evidence: Evidence) -> int | None:
         """The first wording that is the question itself."""
         wanted, count = canonical(question), min(len(self.wordings), 32)
         near = np.argpartition(-evidence.wordings, count - 1)[:count].tolist() if count else []
         return next((at for at in sorted(near) if canonical(self.wordings[at]) == wanted), None)
-
-    @cached_property
-    def _spread(self) -> Floats:
-        """The length of the sum of each topic's wordings."""
-        sums = np.add.reduceat(self.vectors[len(self._answered) :], self.starts[self._asked])
-        lengths: Floats = np.sqrt(np.einsum("ij,ij->i", sums, sums) + 1e-8)
-        return lengths
 
     def _columns(self, rows: list[Entry]) -> tuple[str, dict[str, Entry]]:
         """A topic's answer, and its wordings with their rows, as this model can use them."""
@@ -109,14 +118,6 @@ class Collection:
             return "", {answer: rows[0]}  # to such a model, plain lines are questions
         judged = self.matcher.relation == "answer" or "answer" in self.matcher.settings.relations
         return answer if judged else "", wordings
-
-    def _embed(self, texts: list[str]) -> Floats:
-        vectors, at = np.empty((len(texts), self.matcher.network.dim), np.float32), 0
-        for chunk in chunked(texts, len, _CHUNK):
-            # Rounded as a saved index holds them, so that saving changes no result.
-            vectors[at : at + len(chunk)] = self.matcher.embed(chunk).astype(np.float16)
-            at += len(chunk)
-        return vectors
 
 
 def _checked(entry: Entry) -> Entry:

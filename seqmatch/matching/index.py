@@ -12,7 +12,7 @@ import numpy as np
 from seqmatch.errors import SeqmatchError
 from seqmatch.files.text import label
 from seqmatch.matching import storage
-from seqmatch.matching.collection import Collection
+from seqmatch.matching.collection import Collection, Encoded
 from seqmatch.matching.entries import Answer, Entry, Found
 from seqmatch.matching.explain import Explanation, explain
 from seqmatch.matching.faq import as_entry, read_faq
@@ -21,7 +21,6 @@ from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, probabilities
 from seqmatch.matching.shortlist import EFFORT, Shortlist, shortlists, wording_relation
 from seqmatch.runtime.batching import chunked
 from seqmatch.text.normalize import check_text
-from seqmatch.text.units import Floats
 
 Model: TypeAlias = str | PathLike[str] | Matcher
 Notify: TypeAlias = Callable[[str], object]
@@ -34,10 +33,10 @@ class Index:
     """Entries that can be searched. Safe to share between threads."""
 
     def __init__(
-        self, entries: list[Entry], matcher: Matcher, vectors: Floats | None = None
+        self, entries: list[Entry], matcher: Matcher, encoded: Encoded | None = None
     ) -> None:
         self.entries, self.matcher = entries, matcher
-        self.collection = Collection(entries, matcher, vectors)
+        self.collection = Collection(entries, matcher, encoded)
         self.fusion = shipped_fusion()
 
     @classmethod
@@ -60,7 +59,7 @@ class Index:
         saved = storage.Saved(Path(path))
         matcher = _matcher(saved.model() if model is None else model)
         if saved.fingerprint == storage.fingerprint(matcher):
-            return cls(saved.entries(), matcher, saved.vectors(matcher.network.dim))
+            return cls(saved.entries(), matcher, saved.encoded(matcher.network.dim))
         cause = "its model has changed" if model is None else "it was built with another model"
         notify(f"{path}: {cause}, so its entries are being encoded again")
         index = cls(saved.entries(), matcher)
@@ -91,8 +90,8 @@ class Index:
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a folder with the entries and one vector for each text, whole or not at all."""
-        vectors = self.collection.vectors
-        storage.save(Path(path), self.entries, vectors, self.matcher, overwrite=overwrite)
+        encoded = self.collection.encoded
+        storage.save(Path(path), self.entries, encoded, self.matcher, overwrite=overwrite)
 
     def __len__(self) -> int:
         return len(self.entries)

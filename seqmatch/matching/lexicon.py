@@ -1,76 +1,52 @@
-"""BM25 over a model's units and their adjacent pairs, in five bytes a posting."""
+"""BM25 over a model's units and their adjacent pairs, in four bytes a posting."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from seqmatch.errors import SeqmatchError
 from seqmatch.matching.rarity import Rarity, term_hashes
 from seqmatch.runtime.batching import chunked, ranges
-from seqmatch.text.units import Floats, Ints
+from seqmatch.text.units import Floats, Ints, Units
 from seqmatch.text.vocabulary import Vocabulary
 
 K1, B = 1.5, 0.75
 
-_CHUNK = 100_000  # characters counted at once, so also the most texts
-_TEXT_BITS = 20
-_LEVELS = 255
-
-
-@dataclass(frozen=True)
-class _Part:
-    """The postings of some consecutive texts, by term."""
-
-    terms: Ints
-    holders: NDArray[np.int32]  # of each term
-    texts: NDArray[np.int32]
-    times: NDArray[np.uint8]
-    lengths: Ints
-
-    @classmethod
-    def count(cls, keys: Ints, lengths: Ints, first: int) -> Self:
-        owners = np.arange(len(lengths)).repeat(lengths)
-        units, pairs = term_hashes(keys) << _TEXT_BITS | owners
-        held = np.concatenate([units, pairs[:-1][owners[:-1] == owners[1:]]])
-        postings, times = np.unique(held, return_counts=True)
-        terms, holders = np.unique(postings >> _TEXT_BITS, return_counts=True)
-        texts = ((postings & (1 << _TEXT_BITS) - 1) + first).astype(np.int32)
-        return cls(terms, holders.astype(np.int32), texts, times.clip(0, 255).astype("u1"), lengths)
+_CHUNK = 20_000  # characters counted at once
+_TEXT_BITS = 24
+_LEVELS = 255  # of a weight, which takes the last 8 bits of a posting
 
 
 class Lexicon:
     """Which texts hold each term. The same counts tell MGSC what is rare in the collection."""
 
-    def __init__(self, texts: Iterable[str], vocabulary: Vocabulary) -> None:
-        parts, size = [], 0
-        for chunk in chunked(texts, len, _CHUNK):
-            units = vocabulary.encode(chunk)
-            parts.append(_Part.count(units.keys, units.lengths, size))
-            size += len(chunk)
-        none = np.zeros(0, np.int64)
-        terms = np.concatenate([none, *(part.terms for part in parts)])
-        terms.sort()
-        terms = terms[np.append(True, terms[1:] != terms[:-1])[: len(terms)]]
-        counts = np.zeros_like(terms)
-        for part in parts:
-            counts[terms.searchsorted(part.terms)] += part.holders
-        self.rarity = Rarity(terms, counts, size)
+    def __init__(self, rarity: Rarity, postings: NDArray[np.uint32]) -> None:
+        self.rarity, self.postings = rarity, postings  # by term, in the order of `rarity`
+        self._ends = rarity.counts.cumsum()
 
-        lengths = np.concatenate([none, *(part.lengths for part in parts)])
-        damping = K1 * (1 - B + B * lengths * size / max(lengths.sum(), 1))
-        self._texts = np.empty(counts.sum(), np.int32)
-        self._weights = np.empty(counts.sum(), np.uint8)
-        self._ends = counts.cumsum() - counts  # each moves on as its term's postings are laid down
-        for part in parts:
-            at, holders = terms.searchsorted(part.terms), part.holders.astype(np.int64)
-            places = ranges(self._ends[at], holders)
-            self._ends[at] += holders
-            self._texts[places] = part.texts
-            self._weights[places] = np.ceil(
-                _LEVELS * (part.times / (part.times + damping[part.texts]))
-            )
+    @classmethod
+    def build(cls, texts: Sequence[str], vocabulary: Vocabulary) -> Self:
+        if len(texts) >> _TEXT_BITS:
+            raise SeqmatchError(f"an index holds at most {(1 << _TEXT_BITS) - 1:,} texts")
+        # Two passes, to count and then to fill, so that the postings are never held twice.
+        rarity, length = _count(texts, vocabulary)
+        postings = np.empty(rarity.counts.sum(), np.uint32)
+        free = rarity.counts.cumsum() - rarity.counts  # where each term's next posting goes
+        first = 0
+        for units in map(vocabulary.encode, chunked(texts, len, _CHUNK)):
+            found, owners = terms_of(units)
+            found, times = np.unique(found << _TEXT_BITS | owners, return_counts=True)
+            held, sizes = np.unique(found >> _TEXT_BITS, return_counts=True)
+            at, owners = rarity.hashes.searchsorted(held), found & (1 << _TEXT_BITS) - 1
+            places = ranges(free[at], sizes)
+            free[at] += sizes
+            damping = K1 * (1 - B + B * units.lengths / length)
+            weights = np.ceil(_LEVELS * (times / (times + damping[owners]))).astype(np.int64)
+            postings[places] = (first + owners) << 8 | weights
+            first += len(units.lengths)
+        return cls(rarity, postings)
 
     def cover(self, keys: Ints) -> Floats:
         """Each text's BM25 for a question's `Units.keys`, on a scale that any collection shares.
@@ -81,13 +57,52 @@ class Lexicon:
         scores = np.zeros(rarity.size, np.float32)
         if not len(rarity.hashes) or not len(keys):
             return scores
-        wanted = np.sort(term_hashes(keys).ravel()[:-1])  # the last unit starts no pair
-        wanted = wanted[np.append(True, wanted[1:] != wanted[:-1])]
-        at = rarity.hashes.searchsorted(wanted).clip(max=len(rarity.hashes) - 1)
-        counts = rarity.counts[at] * (rarity.hashes[at] == wanted)
+        wanted = term_hashes(keys).ravel()[:-1]  # the last unit starts no pair
+        at, counts = holders(rarity, _distinct(np.sort(wanted)))
         # A term that no text holds counts as the rarest that one does.
         idf = np.log((rarity.size + 1) / (np.maximum(counts, 1) + 0.5))
         worth = (idf * (K1 + 1) / (_LEVELS * idf.sum())).astype(np.float32)
-        places = ranges(self._ends[at] - counts, counts)
-        np.add.at(scores, self._texts[places], self._weights[places] * worth.repeat(counts))
+        spans = zip((self._ends[at] - counts).tolist(), self._ends[at].tolist(), strict=True)
+        found = np.concatenate([self.postings[start:end] for start, end in spans])
+        np.add.at(scores, found >> 8, found.astype(np.uint8) * worth.repeat(counts))
         return scores
+
+
+def terms_of(units: Units) -> tuple[Ints, Ints]:
+    """Every unit and adjacent pair as `Rarity` hashes it, and the text that each is in."""
+    owners = np.arange(len(units.lengths)).repeat(units.lengths)
+    singles, pairs = term_hashes(units.keys)
+    within = owners[:-1] == owners[1:]
+    return np.append(singles, pairs[:-1][within]), np.append(owners, owners[:-1][within])
+
+
+def holders(rarity: Rarity, terms: Ints) -> tuple[Ints, Ints]:
+    """Each term's place in a `rarity` that is not empty, and how many texts hold it."""
+    at = rarity.hashes.searchsorted(terms).clip(max=len(rarity.hashes) - 1)
+    return at, rarity.counts[at] * (rarity.hashes[at] == terms)
+
+
+def _count(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Rarity, float]:
+    """How many texts hold each term, and their mean length."""
+    parts, total = [Rarity(np.zeros(0, np.int64), np.zeros(0, np.int64), 0)], 0
+    for units in map(vocabulary.encode, chunked(texts, len, _CHUNK)):
+        parts.append(Rarity.count(units.keys, units.lengths))
+        total += len(units.keys)
+        if sum(len(part.hashes) for part in parts[1:]) > len(parts[0].hashes) // 2:
+            parts = [_merged(parts)]
+    return _merged(parts), max(total, 1) / max(len(texts), 1)
+
+
+def _merged(parts: list[Rarity]) -> Rarity:
+    terms = np.concatenate([part.hashes for part in parts])
+    terms.sort()
+    terms = _distinct(terms)
+    counts = np.zeros_like(terms)
+    for part in parts:
+        counts[terms.searchsorted(part.hashes)] += part.counts
+    return Rarity(terms, counts, sum(part.size for part in parts))
+
+
+def _distinct(ordered: Ints) -> Ints:
+    kept: Ints = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+    return kept

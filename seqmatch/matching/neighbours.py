@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from seqmatch.matching.lexicon import holders, terms_of
 from seqmatch.matching.matcher import Matcher
-from seqmatch.matching.rarity import Rarity, term_hashes
+from seqmatch.matching.rarity import Rarity
 from seqmatch.runtime.batching import chunked
-from seqmatch.text.units import Floats, Ints
+from seqmatch.text.units import Floats, Ints, Units
 
 _CELL = 600  # texts that are compared with each other
 _TREES = 8
@@ -23,9 +24,8 @@ def describe(texts: Sequence[str], matcher: Matcher) -> Floats:
     rarity = Rarity.count(sample.keys, sample.lengths)
     vectors, at = np.empty((len(texts), dim + _SKETCH), np.float32), 0
     for chunk in chunked(texts, len, _CHUNK):
-        units = encode(chunk)
         vectors[at : at + len(chunk), :dim] = matcher.embed(chunk)
-        vectors[at : at + len(chunk), dim:] = _sketch(units.keys, units.lengths, rarity)
+        vectors[at : at + len(chunk), dim:] = _sketch(encode(chunk), rarity)
         at += len(chunk)
     vectors *= np.float32(0.5**0.5)
     return vectors
@@ -75,17 +75,13 @@ def _cells(vectors: Floats, random: np.random.Generator) -> Iterator[Ints]:
         waiting += np.array_split(rows[order], 2)
 
 
-def _sketch(keys: Ints, lengths: Ints, rarity: Rarity) -> Floats:
+def _sketch(units: Units, rarity: Rarity) -> Floats:
     """Each text's terms, weighted by rarity and hashed into a unit-length vector."""
-    owners = np.arange(len(lengths)).repeat(lengths)
-    units, pairs = term_hashes(keys)
-    within = owners[:-1] == owners[1:]
-    terms = np.concatenate([units, pairs[:-1][within]])
-    owners = np.concatenate([owners, owners[:-1][within]])
-    at = rarity.hashes.searchsorted(terms).clip(max=len(rarity.hashes) - 1)
-    holders = np.where(rarity.hashes[at] == terms, rarity.counts[at], 1)
-    weights = np.log1p(rarity.size / holders) * np.where(terms >> 24 & 1, 1, -1)
-    sums = np.bincount(owners * _SKETCH + (terms >> 8) % _SKETCH, weights, len(lengths) * _SKETCH)
+    terms, owners = terms_of(units)
+    weights = np.log1p(rarity.size / holders(rarity, terms)[1].clip(min=1))
+    weights *= np.where(terms >> 24 & 1, 1, -1)
+    places = owners * _SKETCH + (terms >> 8) % _SKETCH
+    sums = np.bincount(places, weights, len(units.lengths) * _SKETCH)
     sketch: Floats = sums.reshape(-1, _SKETCH).astype(np.float32)
     sketch /= np.maximum(np.linalg.norm(sketch, axis=1, keepdims=True), 1e-8)
     return sketch

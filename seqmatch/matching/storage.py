@@ -1,47 +1,64 @@
-"""A saved index: its entries as JSON Lines, one half-precision vector a text, and its model."""
+"""A saved index: its entries as JSON Lines, one vector a text, BM25's postings, and its model."""
 
+import gzip
 import io
 import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seqmatch.errors import SeqmatchError
+from seqmatch.matching.collection import Encoded
 from seqmatch.matching.entries import Entry
+from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.matcher import Matcher
+from seqmatch.matching.rarity import Rarity, term_hashes
 from seqmatch.runtime.folder import open_folder, shipped_models, write_folder
-from seqmatch.text.units import Floats
 
-_ENTRIES, _VECTORS = "entries.jsonl", "vectors.f16"
-_HALF = "<f2"
+_ENTRIES, _VECTORS = "entries.jsonl.gz", "vectors.bin"
+_LEXICON = {"terms": "<i8", "counts": "<i8", "postings": "<u4"}
 
 
 def fingerprint(matcher: Matcher) -> str:
-    """Changes with anything that decides which texts have a vector, and what it is."""
+    """Changes with anything that decides how the entries are encoded."""
     if matcher.folder is None:
         raise SeqmatchError("a saved index needs a model that has been saved too")
     settings = matcher.settings
     reading = (matcher.relation, *settings.relations, settings.answer_length, settings.long_texts)
-    return " ".join(map(str, (matcher.folder.fingerprint, *reading)))
+    hashing = term_hashes(np.arange(1, 3))[1, 0]
+    return " ".join(map(str, (matcher.folder.fingerprint, *reading, hashing)))
 
 
 def save(
-    path: Path, entries: Sequence[Entry], vectors: Floats, matcher: Matcher, *, overwrite: bool
+    path: Path, entries: Sequence[Entry], encoded: Encoded, matcher: Matcher, *, overwrite: bool
 ) -> None:
-    config = {"fingerprint": fingerprint(matcher), "model": _places(matcher, path)}
+    sizes = [lexicon.rarity.size for lexicon in encoded.lexicons]
+    config = {
+        "fingerprint": fingerprint(matcher),
+        "model": _places(matcher, path),
+        "lexicons": sizes,
+    }
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     lines = io.BytesIO()
-    for entry in entries:
-        columns = {str(name): value for name, value in entry.columns.items()}
-        row = encode([entry.text, entry.questions, entry.line, columns])
-        lines.write(f"{row}\n".encode("utf-8", "surrogatepass"))
-    halves = io.BytesIO()
-    for at in range(0, len(vectors), 4096):
-        halves.write(vectors[at : at + 4096].astype(_HALF).tobytes())
-    contents = {_ENTRIES: lines.getvalue(), _VECTORS: halves.getvalue()}
+    with gzip.GzipFile(fileobj=lines, mode="wb", compresslevel=1, mtime=0) as packed:
+        for entry in entries:
+            columns = {str(name): value for name, value in entry.columns.items()}
+            row = encode([entry.text, entry.questions, entry.line, columns])
+            packed.write(f"{row}\n".encode("utf-8", "surrogatepass"))
+    contents = {_ENTRIES: lines.getvalue(), _VECTORS: _bytes(encoded.codes, "i1")}
+    for at, lexicon in enumerate(encoded.lexicons):
+        arrays: tuple[NDArray[Any], ...] = (
+            lexicon.rarity.hashes,
+            lexicon.rarity.counts,
+            lexicon.postings,
+        )
+        for (name, kind), array in zip(_LEXICON.items(), arrays, strict=True):
+            contents[f"{name}-{at}.bin"] = _bytes(array, kind)
     write_folder(path, "index", config, contents, overwrite=overwrite)
 
 
@@ -66,21 +83,33 @@ class Saved:
     def entries(self) -> list[Entry]:
         entries = []
         try:
-            for row in io.BytesIO(self._folder.read(_ENTRIES)):
+            for row in io.BytesIO(gzip.decompress(self._folder.read(_ENTRIES))):
                 text, questions, line, columns = json.loads(row.decode("utf-8", "surrogatepass"))
                 entries.append(Entry(text, tuple(questions), int(line), dict(columns)))
-        except (ValueError, TypeError, OverflowError, RecursionError):
+        except (ValueError, TypeError, OverflowError, RecursionError, gzip.BadGzipFile):
             raise self._damaged() from None
         return entries
 
-    def vectors(self, dim: int) -> Floats:
-        content = self._folder.read(_VECTORS)
-        if len(content) % (2 * dim):
-            raise self._damaged()
-        return np.frombuffer(content, _HALF).reshape(-1, dim).astype(np.float32)
+    def encoded(self, dim: int) -> Encoded:
+        def array(name: str, kind: str) -> NDArray[Any]:
+            return np.frombuffer(self._folder.read(name), kind)
+
+        lexicons = []
+        try:
+            for at, size in enumerate(self._folder.config["lexicons"]):
+                terms, counts, postings = (array(f"{n}-{at}.bin", k) for n, k in _LEXICON.items())
+                lexicons.append(Lexicon(Rarity(terms, counts, size), postings))
+            return Encoded(lexicons, array(_VECTORS, "i1").reshape(-1, dim))
+        except (KeyError, TypeError, ValueError):
+            raise self._damaged() from None
 
     def _damaged(self) -> SeqmatchError:
         return SeqmatchError("damaged; copy or build the index again", path=self._folder.path)
+
+
+def _bytes(array: NDArray[Any], kind: str) -> bytes:
+    """A view that can be written as bytes can: a copy would double the index's memory."""
+    return cast(bytes, np.asarray(array, kind).ravel().data)
 
 
 def _places(matcher: Matcher, index: Path) -> str | list[str]:

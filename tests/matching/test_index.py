@@ -179,7 +179,9 @@ def test_an_index_moves_with_its_model(saved, tmp_path):
         Index.load(moved / "index")
 
 
-@pytest.mark.parametrize("name", ["entries.jsonl", "vectors.f16", "index.json"])
+@pytest.mark.parametrize(
+    "name", ["entries.jsonl.gz", "vectors.bin", "postings-0.bin", "index.json"]
+)
 def test_a_truncated_index_is_refused(saved, name):
     (saved / name).write_bytes((saved / name).read_bytes()[:-9])
     with pytest.raises(SeqmatchError, match="damaged"):

@@ -23,7 +23,7 @@ def terms(text):
 def test_agrees_with_bm25s_however_the_texts_are_chunked(texts, question, chunk):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lexicon, "_CHUNK", chunk)
-        ours = Lexicon(texts, VOCABULARY).cover(VOCABULARY.encode([question]).keys)
+        ours = Lexicon.build(texts, VOCABULARY).cover(VOCABULARY.encode([question]).keys)
     oracle = bm25s.BM25(k1=lexicon.K1, b=lexicon.B)
     # The closing token makes a text's length twice its characters, as ours is in proportion.
     oracle.index([[*terms(text), "end"] for text in texts], show_progress=False)
@@ -36,7 +36,10 @@ def test_agrees_with_bm25s_however_the_texts_are_chunked(texts, question, chunk)
 @given(st.lists(st.text(max_size=8), max_size=8))
 def test_rarity_is_what_rank_counts(texts):
     units = VOCABULARY.encode(texts)
-    ours, expected = Lexicon(texts, VOCABULARY).rarity, Rarity.count(units.keys, units.lengths)
+    ours, expected = (
+        Lexicon.build(texts, VOCABULARY).rarity,
+        Rarity.count(units.keys, units.lengths),
+    )
     assert ours.size == expected.size
     assert ours.hashes.tolist() == expected.hashes.tolist()
     assert ours.counts.tolist() == expected.counts.tolist()

@@ -1,0 +1,49 @@
+"""One vector for each text, in a byte a dimension. That moves a cosine by about 0.001."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seqmatch.matching.matcher import Matcher
+from seqmatch.runtime.batching import chunked
+from seqmatch.text.units import Floats
+
+Codes = NDArray[np.int8]
+
+_CHUNK = 2_500  # characters encoded at once
+_BLOCK = 512  # rows widened at once: they stay in the processor's cache
+
+
+def encode(texts: Sequence[str], matcher: Matcher) -> Codes:
+    codes = np.empty((len(texts), matcher.network.dim), np.int8)
+    # Texts of like length go together, so that batches are full and little is padding.
+    order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+    for chunk in chunked(order, lambda at: len(texts[at]), _CHUNK):
+        vectors = matcher.embed([texts[at] for at in chunk])
+        codes[chunk] = np.rint(vectors * 127 / np.abs(vectors).max(1, keepdims=True, initial=1e-8))
+    return codes
+
+
+class Vectors:
+    def __init__(self, codes: Codes) -> None:
+        self.codes = codes
+        self._lengths = np.empty(len(codes), np.float32)
+        for rows, block in self._blocks():
+            self._lengths[rows] = np.linalg.norm(block, axis=1).clip(min=1)
+
+    def cosines(self, vector: Floats) -> Floats:
+        """Of every text with a vector of unit length."""
+        products = np.empty(len(self.codes), np.float32)
+        for rows, block in self._blocks():
+            np.dot(block, vector, out=products[rows])
+        return products / self._lengths
+
+    def length_of_sum(self, start: int, end: int) -> float:
+        total = (1 / self._lengths[start:end]) @ self.codes[start:end]
+        return max(float(np.linalg.norm(total)), 1e-4)
+
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
+        for start in range(0, len(self.codes), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            yield rows, self.codes[rows].astype(np.float32)
