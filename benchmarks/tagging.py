@@ -70,7 +70,7 @@ def speed() -> None:
     """Both sides encode alike and run the same batches on one thread. Only ours gives spans."""
     torch.set_num_threads(1)
     texts = [turn["content"] for turn in crosswoz_turns("test")]
-    folder = open_model(trained("naacl"))
+    folder = open_model(trained("naacl-plain"))
     tagger, vocabulary = Tagger.load(folder.path), folder.vocabulary()
     encoder, scheme = folder.section("encoder", EncoderSettings()), read_scheme(folder)[1]
     network = TaggerNetwork(vocabulary, encoder, scheme, crf=True).eval()

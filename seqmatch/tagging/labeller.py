@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -59,20 +60,17 @@ class Labeller:
         """Each text's spans. `names` has a name for each label, or None to leave it out."""
         edges = self.scheme.to_runs(tags, units.offsets)
         firsts = edges[:-1]
-        labels = self.scheme.label_of[tags[firsts]]
-        scores = np.minimum.reduceat(sure, firsts).astype(float).round(4)
-        (kept,) = np.array([*map(bool, names), False])[labels].nonzero()
-        firsts = firsts[kept]
-        found: list[RawSpan] = list(
-            zip(
-                units.starts[firsts].tolist(),
-                units.ends[edges[kept + 1] - 1].tolist(),
-                [names[label] or "" for label in labels[kept].tolist()],
-                scores[kept].tolist(),
-                strict=True,
-            )
+        named = [*names, None]  # the outside's label is -1
+        runs = zip(
+            units.starts.take(firsts).tolist(),
+            units.ends.take(edges[1:] - 1).tolist(),
+            [named[label] for label in self.scheme.label_of.take(tags.take(firsts)).tolist()],
+            rounded(np.minimum.reduceat(sure, firsts)),
+            strict=True,
         )
-        return [found[a:b] for a, b in pairwise(firsts.searchsorted(units.offsets).tolist())]
+        found: list[Any] = list(runs)
+        texts = pairwise(firsts.searchsorted(units.offsets).tolist())
+        return [[run for run in found[a:b] if run[2]] for a, b in texts]
 
     def _rows(
         self, ids: Ints, firsts: Ints, lengths: Ints, credit: Floats | None
@@ -100,3 +98,9 @@ class Labeller:
         agreement = (left == right)[1:] * 1 + self.scheme.allowed[left[:-1], right[1:]]
         distance = abs(np.arange(1, OVERLAP) - OVERLAP // 2)
         return 1 + int((agreement * OVERLAP - distance).argmax())
+
+
+def rounded(chances: Floats) -> list[float]:
+    """To four places: finer digits are the arithmetic's noise."""
+    listed: list[float] = (np.rint(chances * 1e4, dtype=float) / 1e4).tolist()
+    return listed

@@ -11,7 +11,7 @@ from seqmatch.errors import SeqmatchError
 from seqmatch.runtime.batching import chunked
 from seqmatch.runtime.folder import Folder, open_model
 from seqmatch.runtime.session import Session
-from seqmatch.tagging.labeller import Labeller
+from seqmatch.tagging.labeller import Labeller, rounded
 from seqmatch.tagging.results import Raw, Span, Tagged
 from seqmatch.tagging.scheme import OUTSIDE, Scheme
 from seqmatch.tagging.settings import TaggerSettings
@@ -98,8 +98,12 @@ class Tagger:
             units = self._vocabulary.encode(chunk)
             tags, sure = self._labeller.label(units)
             found = self._labeller.spans(units, tags, sure[:, 0], self.raw_labels)
-            lowest = np.minimum.reduceat(np.append(sure, 1.0), units.offsets[:-1])
-            yield from map(Raw, found, np.where(units.lengths, lowest, 1).round(4).tolist())
+            if len(chunk) == 1:
+                lowest = sure.min(0, initial=1)
+            else:
+                lowest = np.minimum.reduceat(np.append(sure, np.float32(1)), units.offsets[:-1])
+                lowest[units.lengths == 0] = 1
+            yield from map(Raw, found, rounded(lowest))
 
 
 def read_scheme(folder: Folder) -> tuple[TaggerSettings, Scheme]:

@@ -11,7 +11,7 @@ from seqmatch.text.units import Floats, Ints
 # Scores further below the best are raised to this, so that no product underflows to zero.
 _FLOOR = -25.0
 # The short search passes over tags that score further than this below their unit's best.
-_REACH = 6.0
+_REACH = 4.0
 
 
 class Decoder:

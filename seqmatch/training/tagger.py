@@ -26,8 +26,7 @@ from seqmatch.training.tagger_task import TaggerTask
 
 MAX_LABELS = 200
 
-_TEXT = TextSettings()
-_ENCODER = EncoderSettings(dim=128, dropout=0.4, unit_dropout=0.05, ngram_dropout=0.4)
+_LARGE = 100_000  # rows
 
 
 def train_tagger(
@@ -40,11 +39,11 @@ def train_tagger(
     corpus, train, dev = _read(recipe)
     training = recipe.section("training", _schedule(len(train), fresh=base is None))
     settings, scheme = _tags(recipe, base, corpus, train)
-    text = recipe.section("text", base.section("text", _TEXT) if base else _TEXT)
-    by_word = text.unit == "word"
+    text, encoder = _shape(len(train))
+    by_word = recipe.section("text", base.section("text", text) if base else text).unit == "word"
     train_words = [_words(example, cut=True) for example in train] if by_word else None
     texts = [example.text for example in train]
-    begun = start(recipe, base, texts, _TEXT, _ENCODER, bounds=train_words)
+    begun = start(recipe, base, texts, text, encoder, bounds=train_words)
 
     torch.manual_seed(training.seed)
     network = TaggerNetwork(begun.vocabulary, begun.encoder, scheme, crf=settings.crf)
@@ -92,9 +91,16 @@ def _read(recipe: Recipe) -> tuple[Corpus, list[Example], list[Example]]:
     return corpus, train, dev or train
 
 
+def _shape(rows: int) -> tuple[TextSettings, EncoderSettings]:
+    """A network memorises the n-grams of a small corpus, and scores better with none."""
+    if rows < _LARGE:
+        return TextSettings(ngrams=()), EncoderSettings(dim=128, dropout=0.5, unit_dropout=0.1)
+    return TextSettings(ngram_min_count=5), EncoderSettings(dim=128, dropout=0.2, ngram_dropout=0.4)
+
+
 def _schedule(rows: int, *, fresh: bool) -> TrainingSettings:
     """Defaults that suit the corpus: a small one needs more passes, a large one fewer."""
-    batch_size = min(max(rows // 300, 8), 32 if rows < 100_000 else 128)
+    batch_size = min(max(rows // 300, 8), 32 if rows < _LARGE else 128)
     steps = -(-rows // batch_size)
     epochs = max(min(20, 20_000 // steps), min(600 // steps, 150), 4)
     return TrainingSettings(

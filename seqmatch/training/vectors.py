@@ -77,9 +77,10 @@ def train_vectors(
     return len(model.wv)
 
 
-def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
+def read_vectors(path: Path, wanted: Collection[str], *, extra: int = 0) -> dict[str, Floats]:
     """The vectors of the `wanted` folded units, from UTF-8 text or, for .bin, word2vec's binary.
 
+    The first `extra` other units are kept too: such files list the commonest first.
     The file, which may be gzipped, is streamed: gensim would hold all its millions of rows.
     """
     found: dict[str, Floats] = {}
@@ -91,14 +92,17 @@ def read_vectors(path: Path, wanted: Collection[str]) -> dict[str, Floats]:
             for number, name, values in _binary_rows(file) if binary else _text_rows(file):
                 line, word = number, name.decode("utf-8", "replace")
                 unit = fold(word)
+                keep = unit in wanted or unit in found
+                if not keep and extra and unit.isprintable():
+                    keep, extra = True, extra - 1
                 # Of "Apple" and "apple", the one that is folded already; or else the commoner.
-                if not dim or (unit in wanted and (unit == word or unit not in found)):
+                if not dim or (keep and (unit == word or unit not in found)):
                     row = np.frombuffer(values, "<f4") if binary else values.split()
                     vector = np.array(row, np.float32)
                     dim = dim or len(vector)
                     if not dim or len(vector) != dim or not np.isfinite(vector).all():
                         raise ValueError
-                    if unit in wanted:
+                    if keep:
                         found[unit] = vector
         except (ValueError, OSError, EOFError):
             reason = "not a word2vec or GloVe row; a binary file's name must end in .bin"

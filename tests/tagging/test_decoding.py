@@ -73,6 +73,19 @@ def test_decoding_equals_pytorch_crf(seed, spread):
     assert [row[:n].tolist() for row, n in zip(tags, lengths, strict=True)] == expected
 
 
+@given(seeds, st.sampled_from([1, 2, 3]))
+def test_the_short_search_equals_the_full_one(seed, noise):
+    rng, scheme = np.random.default_rng(seed), Scheme(["a", "b", "c"])
+    decoder, lengths = Decoder(scheme), rng.integers(1, 21, 40)
+    meant = decoder.viterbi(log_softmax(rng.normal(0, 3, (40, 20, len(scheme)))), lengths)
+    lead = rng.choice([3, 12, 12, 12], (40, 20, 1))
+    scores = log_softmax(np.eye(len(scheme))[meant] * lead + rng.normal(0, noise, (40, 20, 13)))
+    within = np.arange(20) < lengths[:, None]
+    best = decoder.viterbi(scores, lengths)[within]
+    assert (scores.argmax(2)[within] != best).any()
+    assert (decoder.decode(scores, lengths)[0][within] == best).all()
+
+
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(1, 4), st.integers(0, 1)), max_size=6))
 def test_spans_survive_becoming_tags(layout):
     scheme, spans, at = Scheme(["a", "b"]), [], 0
