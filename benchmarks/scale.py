@@ -20,12 +20,18 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 SEQMATCH = [sys.executable, "-m", "seqmatch"]
 MESSAGES = Path(__file__).parents[1] / "tests" / "data" / "address-dev.jsonl"
 CLIENTS = 32
 ROUNDS = 5
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float  # seconds, of all its processes
+    peak: float  # megabytes, of its largest process
 
 
 def messages(count: int) -> Iterator[str]:
@@ -49,14 +55,15 @@ def write_input(folder: Path, suffix: str, rows: int) -> Path:
     return path
 
 
-def parse_file(source: Path, target: Path, jobs: int) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the largest process."""
+def parse_file(source: Path, target: Path, jobs: int) -> Cost:
     start = time.perf_counter()
     command = [*SEQMATCH, "parse", "-i", str(source), "-o", str(target), "-j", str(jobs)]
     _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return Cost(
+        time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
 
 
 def memory(folder: Path, options: argparse.Namespace) -> None:
@@ -65,8 +72,9 @@ def memory(folder: Path, options: argparse.Namespace) -> None:
         sizes = (options.rows // 10, options.rows)
         small, large = (parse_file(write_input(folder, f".{suffix}", n), target, 1) for n in sizes)
         print(
-            f"memory, {suffix}: {small[1]:.0f} MB at {sizes[0]:,} rows, {large[1]:.0f} MB at "
-            f"{sizes[1]:,} ({large[1] / small[1] - 1:+.1%}); {sizes[1] / large[0]:,.0f} rows/s"
+            f"memory, {suffix}: {small.peak:.0f} MB at {sizes[0]:,} rows, {large.peak:.0f} MB at "
+            f"{sizes[1]:,} ({large.peak / small.peak - 1:+.1%}); "
+            f"{sizes[1] / large.seconds:,.0f} rows/s"
         )
 
 
@@ -76,8 +84,10 @@ def jobs(folder: Path, options: argparse.Namespace) -> None:
     one, two = (parse_file(source, folder / f"{count}.csv", count) for count in (1, 2))
     same = filecmp.cmp(folder / "1.csv", folder / "2.csv", shallow=False)
     print(
-        f"jobs, {rows:,} rows: {rows / one[0]:,.0f} rows/s on one, {rows / two[0]:,.0f} on two "
-        f"({one[0] / two[0]:.2f}x); largest process {two[1]:.0f} MB; identical output: {same}"
+        f"jobs, {rows:,} rows: {rows / one.seconds:,.0f} rows/s on one, "
+        f"{rows / two.seconds:,.0f} on two "
+        f"({one.seconds / two.seconds:.2f}x); {one.cpu:.1f} and {two.cpu:.1f} CPU-seconds; "
+        f"largest process {two.peak:.0f} MB; identical output: {same}"
     )
 
 
@@ -155,13 +165,14 @@ def spark(folder: Path, options: argparse.Namespace) -> None:
     with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as session:
         frame = session.createDataFrame(pairs, "a string, b string").cache()
         frame.count()
+        few = session.createDataFrame(pairs[:100], "a string, b string")
         for name, column, library in [
             ("parse", columns.parse("a"), (one.to_dict() for one in parser.read_many(texts))),
             ("parse_flat", columns.parse_flat("a"), (p.to_dict() for p in parser.read_many(texts))),
             ("score", columns.score("a", "b"), matcher.score_many(pairs)),
         ]:
             # The first, short run starts the worker and loads the model.
-            for rows in (frame.limit(100), frame):
+            for rows in (few, frame):
                 start = time.perf_counter()
                 rows.select(column).write.format("noop").mode("overwrite").save()
             middle = time.perf_counter()
