@@ -1,0 +1,1 @@
+"""Reproduce the RNN chapter and the MGSC paper. See docs/sources.md."""
