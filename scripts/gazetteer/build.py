@@ -38,7 +38,7 @@ def main() -> None:
             flagged = reading._replace(flags=reading.flags + doubts.flag(name, reading))
             names[fold(name)].setdefault(reading.key, flagged)
 
-    buckets = defaultdict(list)
+    buckets: dict[str, list[str]] = defaultdict(list)
     for name in sorted(names, key=lambda name: (-len(name), name)):
         buckets[name[:2]] += [name, g.pack(_ranked(names[name]))]
     _save(g.NAMES_FILE, {head: "\t".join(fields) for head, fields in buckets.items()})
@@ -97,7 +97,8 @@ def _amended(today: dict[str, str]) -> Entries:
         yield from ((alias, Reading(current.amended_key(entry), 1, g.LOCAL)) for alias in aliases)
     for zone, cities in facts["zones"].items():
         yield from ((zone, Reading(g.key_of(city), 0, g.WITHIN + g.ZONE)) for city in cities)
-    uncoded = {name: key for key, name in today.items() if key.startswith(g.UNCODED[1:])}
+    uncoded = {name: key for key, name in today.items() if key.startswith(g.UNCODED)}
+    yield from ((old, Reading(uncoded[new], 0, g.OLD)) for old, new in facts["merged"].items())
     for district, localities in facts["localities"].items():
         yield from (
             (name, Reading(uncoded[district], 1, g.WITHIN + g.LOCAL)) for name in localities

@@ -1,6 +1,7 @@
 """What became of abolished and renamed divisions, followed through the change events."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 from scripts.gazetteer.current import amended_key, amendments
@@ -35,13 +36,13 @@ class History:
 
     def old_names(self) -> list[Change]:
         """Each name that went out of use, with the keys of its successors today."""
-        found = []
-        for changes in self._changes.values():
-            for change in changes:
-                now = self._follow(change)
-                if change.renamed and now and all(self._today[key] != change.name for key in now):
-                    found.append(change._replace(successors=now))
-        return found
+        found = {}
+        for change in sorted(chain(*self._changes.values()), key=lambda change: change.year):
+            now = self._follow(change)
+            if change.renamed and now and all(self._today[key] != change.name for key in now):
+                # Within one city, a name means what it meant last.
+                found[change.name, now[0][:CITY]] = change._replace(successors=now)
+        return list(found.values())
 
     def ceded(self) -> dict[str, set[str]]:
         """For a city or district, the divisions that hold land it once had."""

@@ -29,8 +29,14 @@ _FEATURE_ROAD = re.compile(f"[山江河湖湾桥港寺岛][东西南北中一二
 _OWN_ROAD = re.compile("[一-鿿]{2,6}?(?:大道|大街|路|(?<!大)[街道]|巷|胡同|社区|(?<!新)村)")
 _ESTATE = re.compile(
     "花[园苑城]|湾?小区|[家嘉佳雅华名御豪新][园苑庭府邸城]|公[寓馆园]|新村|大[厦楼院]|山庄|别墅|社区|广场|"
-    "大?(?:饭店|酒店)|宾馆|会馆|银行|证券|小吃|[拉小]面|[商市]场|商[城厦]|华联|中心|印象|春天|人家|风情|[东西南北]?[里苑]"
+    "大?(?:饭店|酒店)|宾馆|会馆|银行|证券|小吃|[拉小]面|米[粉线]|牛肉|老?火锅|烤[鸭肉鱼]|烧烤|螺蛳|大[牌排]档|啤酒|特产|[商市]场|商[城厦]|华联|中心|印象|春天|人家|风情|[东西南北]?[里苑]"
 )
+# Named after the district they stand in: 南山科技园.
+_PARK = re.compile("(?:科技|工业|软件|产业|物流)园|万达|吾悦|(?:火车|高铁|汽车|客运)站|机场|大学城")
+# Where the name of a building or a landmark may begin.
+LANDMARK = re.compile("[号路街道口侧(近](?=[一-鿿]{3})")
+_HOMES = re.compile("[一-鿿]{0,4}?(?:小区|花[园苑]|[家嘉佳]园|公[寓馆]|山庄|[苑村府居庭墅])")
+_DIVISION_END = re.compile("(?<![小园社])区|[县市旗镇乡]|(?<=街)道")
 _ESTATE_END = re.compile("[园城村湾湖山河江门桥寺府庄坊楼馆店厂郡阁居人]")
 
 
@@ -55,6 +61,9 @@ def use_of_short(
     if _ROAD_NAMED_SO.match(text, end):
         likely = step.narrows and (agreed or (placed and not disputed)) and not (common or town)
         return Use.DIVISION if likely and _PLAIN_ROAD.match(text, end) else Use.NAMESAKE
+    if g.USER in step.flags:
+        division = agreed or step.level <= g.CITY or _DIVISION_END.match(text, end - 1)
+        return Use.DIVISION if division else Use.IMPLIED
     if step.level > g.CITY and _FEATURE_ROAD.match(text, end):
         return Use.NAMESAKE
     after = text[end : end + 1]
@@ -68,10 +77,13 @@ def use_of_short(
         return Use.NAMESAKE
     if common and not placed:
         # The tagger takes any such name for a district: heed it only where nothing is guessed.
-        harmless = step.level <= g.CITY or (road and len(cheapest(step.state)) > 1)
-        return Use.DIVISION if agreed and harmless else Use.NAMESAKE
+        if step.level <= g.CITY:
+            return Use.DIVISION if agreed or (road and not disputed) else Use.NAMESAKE
+        return Use.DIVISION if agreed and road and len(cheapest(step.state)) > 1 else Use.NAMESAKE
     if agreed and (road or not (town and (common or step.moved))):
         return Use.DIVISION
+    if placed and step.narrows and not (town or step.moved) and _PARK.match(text, end):
+        return Use.IMPLIED
     if not step.narrows or (disputed and (common or town)):
         return Use.NAMESAKE
     if road or (not town and ZONE.match(text, end)):
@@ -98,6 +110,13 @@ def counts_midway(
     if step.level == g.TOWN:
         return bool(state) and len(state[0][0]) > g.PROVINCE and not doubtful
     return not doubtful or (bool(state) and not local)
+
+
+def names_city(text: str, end: int, step: Step) -> bool:
+    """Whether a name is plainly a city's, and no part of a housing estate's."""
+    city = step.level == g.CITY or step.state[0][0] in g.MUNICIPALITIES
+    plain = step.flags in ("", g.SHORT) and not step.state[0][0].startswith(g.UNCODED)
+    return city and plain and step.narrows and not _HOMES.match(text, end)
 
 
 def set_apart(text: str, start: int, end: int, pieces: Sequence[Piece]) -> bool:

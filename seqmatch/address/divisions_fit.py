@@ -40,8 +40,8 @@ class Step(NamedTuple):
     readings: tuple[Reading, ...]  # those that fit, best first
 
 
-# A cost, the key reached, whether that narrows, whether it moved, and the reading.
-_Fit = tuple[int, str, bool, bool, Reading]
+# A cost, the key reached, whether land had to change hands, and the reading.
+_Fit = tuple[int, str, bool, Reading]
 
 
 class Hierarchy:
@@ -60,20 +60,22 @@ class Hierarchy:
         # Today's exact name beats any variant, except that with nothing else to go on 九堡镇 may
         # well be the one that is now a 街道.
         if not fits or fits[0][0] or (not state and len(fits[0][1]) == g.TOWN):
-            exact = {fit[4].key for fit in fits}
+            exact = {fit[3].key for fit in fits}
             variants = [each for each in self._variants(name, province) if each.key not in exact]
             fits = sorted(fits + self._fits(state, variants)) if variants else fits
         if not fits:
             return None
-        least, key, narrows, moved, best = fits[0]
+        least, key, moved, best = fits[0]
         level = g.TOWN if g.WITHIN in best.flags else len(best.key)
+        tied = len(state) > 1 and not state[1][1]
+        narrows = not state or key != state[0][0]
         if len(fits) == 1:
-            return Step(((key, 0),), level, best.flags, narrows or _tied(state), moved, (best,))
+            return Step(((key, 0),), level, best.flags, narrows or tied, moved, (best,))
         costs: dict[str, int] = {}
         for fit in fits:
             costs.setdefault(fit[1], fit[0] - least)
-        narrows = narrows or (_tied(state) and len(costs) < len(state))
-        readings = tuple([fit[4] for fit in fits])
+        narrows = narrows or (tied and len(costs) < len(state))
+        readings = tuple([fit[3] for fit in fits])
         return Step(tuple(costs.items()), level, best.flags, narrows, moved, readings)
 
     def _fits(self, state: State, readings: list[Reading]) -> list[_Fit]:
@@ -83,16 +85,16 @@ class Hierarchy:
             if g.STEM in flags:
                 continue
             if not (state or g.LOCAL in flags or (g.SHORT in flags and len(key) == g.TOWN)):
-                fits.append((0 if g.RAISED in flags else cost, key, True, False, reading))
+                fits.append((0 if g.RAISED in flags else cost, key, False, reading))
             for known, spent in state:
                 if known.startswith(key):
                     # 吉林省吉林 goes on to the city; elsewhere a repeated name is a repeat.
                     dearer = 2 * (g.SHORT in flags and len(known) == g.PROVINCE)
-                    fits.append((spent + cost + dearer, known, False, False, reading))
+                    fits.append((spent + cost + dearer, known, False, reading))
                 elif key.startswith(known):
-                    fits.append((spent + cost, key, True, False, reading))
+                    fits.append((spent + cost, key, False, reading))
                 elif key.startswith(self.gazetteer.ceded(known)):
-                    fits.append((spent + cost + _MOVE_COST, key, True, True, reading))
+                    fits.append((spent + cost + _MOVE_COST, key, True, reading))
         fits.sort()
         return fits
 
@@ -122,10 +124,6 @@ class Hierarchy:
             return Reading(key, _VARIANT_COST, flags + g.RAISED)
         office = town and "办" in suffix and town.name.endswith("街道")
         return Reading(key, 0, flags) if office else Reading(key, _VARIANT_COST, flags + g.LOCAL)
-
-
-def _tied(state: State) -> bool:
-    return len(state) > 1 and not state[1][1]
 
 
 def cheapest(state: State) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from seqmatch.text.normalize import INVISIBLE, fold
+
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，（）：；！？"}
-_UNTIDY = re.compile(r"[\s\x00-\x1f\xad\u200b-\u200f\u2060\ufeff\uff01-\uff5e]")
-_INVISIBLE = re.compile(r"[\xad\u200b-\u200f\u2060\ufeff]")
+_UNTIDY = re.compile("[ \uff01-\uff5e]")
 _BLANK = re.compile(r"[\s\x00-\x1f]+")
 # A space between two numbers or words keeps them apart; next to Chinese it says nothing.
 _IDLE_SPACE = re.compile(r" (?![!-~])|(?<![!-~]) ")
@@ -94,9 +95,10 @@ class Resolution(NamedTuple):
         """The address on one line: today's full names, then the rest of `text` as written."""
         for start, end in reversed(self.replaced):
             text = f"{text[:start]} {text[end:]}" if start else text[end:]
+        if not text.isprintable():
+            text = _BLANK.sub(" ", "".join(char for char in text if fold(char) != INVISIBLE))
         if _UNTIDY.search(text):
-            text = _BLANK.sub(" ", _INVISIBLE.sub("", text)).translate(_WIDE)
-            text = _IDLE_SPACE.sub("", text)
+            text = _IDLE_SPACE.sub("", _BLANK.sub(" ", text).translate(_WIDE))
         return ("" if self.conflicts else self.place.name) + text.strip(_EDGE)
 
     def to_dict(self) -> dict[str, Any]:

@@ -7,10 +7,12 @@ from functools import lru_cache
 from seqmatch.address import gazetteer as g
 from seqmatch.address.divisions_context import (
     DIVISION_LABELS,
+    LANDMARK,
     ZONE,
     Piece,
     Use,
     counts_midway,
+    names_city,
     piece_at,
     set_apart,
     use_of_short,
@@ -22,11 +24,16 @@ Hit = tuple[int, int, str, bool]
 
 # Most addresses start with a few suffixed names, and share them with many others.
 _HEAD = re.compile("(?:[一-鿿]{2,8}?[省市区县](?![场镇乡区]|街道)){1,3}")
-# Separators, and what order forms put where a level is missing.
+# What order forms put where a level is missing.
+_PLACEHOLDER = (
+    "市辖[区县]|(?:省|自治区)?直辖(?:县级行政(?:区划|单位)|[市县])|省直辖|其[他它]区|全区|null|none"
+)
 _FILLER = re.compile(
-    r"(?:[\W_]|中华人民共和国|中国|市辖[区县]|(?:省|自治区)?直辖(?:县级行政(?:区划|单位)|[市县])?"
-    r"|其[他它]区|全区|(?<=市)(?:[市城]?区|县)|(?<=街道)办(?:事处)?"
-    r"|(?<![一-鿿])[省市区县](?![一-鿿])|null|none)+"
+    rf"(?:[\W_]|{_PLACEHOLDER}|中华人民共和国|中国|(?<=市)(?:[市城]?区|县)"
+    "|(?<![一-鿿])[省市区县](?![一-鿿]))+"
+)
+_TAIL = re.compile(
+    rf"(?:[\W_]{{0,3}}(?:{_PLACEHOLDER}))+|(?<=街道)办(?:事处)?(?=[一-鿿]{{2,6}}(?:[路街道巷村]|社区))"
 )
 _ANY_SUFFIX = re.compile(
     "(?<=[一-鿿])(?:省|(?<![超城都夜])市(?!场)|(?<![小园社校厂])区|[县镇乡]|街道)"
@@ -35,12 +42,14 @@ _TOWN_SUFFIX = re.compile("[镇乡]|街道")
 # Most cities have parts that are loosely called so.
 _QUARTER = re.compile("[新老]?[城市]?[东西南北中关]?市?区|[南北中]城区")
 _LONGEST_RUN = 12  # how far before a suffix a run of names may start
+_MOST_NAMES = 24  # more is a list of places, not an address
 _UPPER_LABELS = DIVISION_LABELS - {"town"}
 
 
 class Scanner:
     def __init__(self, hierarchy: Hierarchy) -> None:
         self._starting = hierarchy.gazetteer.starting
+        self._aliased = hierarchy.gazetteer.added_heads()
         self._step = hierarchy.step
         self._head = lru_cache(g.CACHE_SIZE)(self._read_head)
 
@@ -49,7 +58,7 @@ class Scanner:
         head = _HEAD.match(text)
         known, state, at = self._head(head[0]) if head else ((), (), 0)
         hits = list(known)
-        while True:
+        while len(hits) < _MOST_NAMES:
             run, after = self._run(text, at, state, pieces, region)
             if run:
                 hits += [(start, end, text[start:end], end <= after) for start, end, _ in run]
@@ -67,7 +76,13 @@ class Scanner:
                 state = step.state + state
             else:
                 break
-        self._further(text, at, state, hits, pieces)
+        if at and (tail := _TAIL.match(text, at)):
+            at = tail.end()
+        state = self._further(text, at, state, hits, pieces)
+        if self._aliased:
+            state = self._alias_further(text, state, hits)
+        if _level(state) < g.CITY:
+            hits += self._city_in_landmark(text, hits[-1][1] if hits else 0, state)
         return hits, at
 
     def name_at(self, text: str, at: int, state: State) -> tuple[int, Step] | None:
@@ -112,15 +127,16 @@ class Scanner:
     def _names(self, text: str, at: int, state: State) -> list[tuple[int, int, Step]]:
         """The start, end and step of each name in an unbroken run."""
         run: list[tuple[int, int, Step]] = []
-        while True:
+        while len(run) < _MOST_NAMES:
             found = self.name_at(text, at, state)
             if not found and (gap := _FILLER.match(text, at)):
                 at = gap.end()
                 found = self.name_at(text, at, state)
             if not found:
-                return run
+                break
             run.append((at, *found))
             at, state = found[0], found[1].state
+        return run
 
     def _run(
         self, text: str, at: int, state: State, pieces: Sequence[Piece], region: str
@@ -131,7 +147,8 @@ class Scanner:
         while run:
             start, end, step = run[-1]
             placed = len(run) > 1 or bool(state)
-            if g.SHORT not in step.flags and (placed or end - start > 2):
+            suffixed = g.SHORT not in step.flags and g.USER not in step.flags
+            if suffixed and (placed or end - start > 2):
                 return run, end
             if step.level == g.PROVINCE and self._full_name_at(text, end, ()):
                 return run, end
@@ -162,6 +179,8 @@ class Scanner:
         end, step = found
         if self._step(state, text[at:end]) or _QUARTER.fullmatch(text, at, end):
             return None
+        if g.USER in step.flags:
+            return None
         known, key = state[0][0], step.state[0][0]
         if step.level == g.TOWN:
             # Towns merge and go all the time, so only a neighbouring district's counts.
@@ -184,13 +203,12 @@ class Scanner:
 
     def _further(
         self, text: str, at: int, state: State, hits: list[Hit], pieces: Sequence[Piece]
-    ) -> None:
+    ) -> State:
         """Add names from the rest of the text, where they narrow down what is known."""
         while True:
-            single = len(state) == 1 or (len(state) > 1 and state[1][1] > 0)
-            level = len(state[0][0]) if single else 0
+            level = _level(state)
             if level == g.TOWN:
-                return
+                return state
             suffix = (_TOWN_SUFFIX if level == g.DISTRICT else _ANY_SUFFIX).search(text, at + 1)
             tagged = _next_tagged(pieces, at) if level < g.DISTRICT else None
             if tagged and not (suffix and suffix.end() <= tagged[2]):
@@ -198,7 +216,7 @@ class Scanner:
             elif suffix:
                 first, at = max(at, suffix.end() - _LONGEST_RUN), suffix.end()
             else:
-                return
+                return state
             for offset in range(first, at - 1):
                 if not self._starting(text[offset : offset + 2]):
                     continue
@@ -211,6 +229,30 @@ class Scanner:
                     hits += [(a, b, text[a:b], alone and b <= after) for a, b, _ in run]
                     state, at = run[-1][2].state, run[-1][1]
                     break
+
+    def _alias_further(self, text: str, state: State, hits: list[Hit]) -> State:
+        """A user's name, such as an estate's, counts wherever it stands."""
+        for at in range(hits[-1][1] if hits else 0, len(text) - 1):
+            if text[at : at + 2] in self._aliased:
+                for start, end, step in self._run(text, at, state, (), "")[0][:1]:
+                    if g.USER in step.flags and step.narrows:
+                        hits.append((start, end, text[start:end], False))
+                        return step.state
+        return state
+
+    def _city_in_landmark(self, text: str, at: int, state: State) -> list[Hit]:
+        """The city of 长虹路南宁东站: few buildings are named after a city not their own."""
+        for opening in LANDMARK.finditer(text, at):
+            run, _ = self._run(text, opening.end(), state, (), "")
+            if run and any(names_city(text, end, step) for _, end, step in run):
+                return [(start, end, text[start:end], False) for start, end, _ in run]
+        return []
+
+
+def _level(state: State) -> int:
+    """How far down the one best reading goes; 0 if there is none, or several."""
+    single = len(state) == 1 or (len(state) > 1 and state[1][1] > 0)
+    return len(state[0][0]) if single else 0
 
 
 def _next_tagged(pieces: Sequence[Piece], at: int) -> Piece | None:

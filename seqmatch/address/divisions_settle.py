@@ -17,6 +17,7 @@ def settle(hierarchy: Hierarchy, hits: tuple[Hit, ...], head: int, region: str) 
     found, labels, covered = _verdict(hierarchy, names, region) if names else (Resolution(), [], [])
     mentions = []
     replaced: list[tuple[int, int]] = []
+    final = max([hit[1] for hit in hits if hit[1] <= head], default=0)
     nth = last = 0
     for start, end, name, alone in hits:
         if alone:
@@ -26,7 +27,7 @@ def settle(hierarchy: Hierarchy, hits: tuple[Hit, ...], head: int, region: str) 
             first = last if end <= head else start
             if replaced and replaced[-1][1] == first:
                 first = replaced.pop()[0]
-            replaced.append((first, end))
+            replaced.append((first, head if end == final else end))
         nth += bool(name)
         last = end
     return Resolution(*found[:4], tuple(mentions), head, tuple(replaced))
@@ -57,7 +58,9 @@ def _verdict(hierarchy: Hierarchy, names: list[str], region: str) -> _Verdict:
         fitting = [each for each in step.readings if any(k.startswith(each.key) for k in keys)]
         best = (fitting or step.readings)[0]
         labels.append(_label(best))
-        kept = g.WITHIN in best.flags or (g.USER in best.flags and name == names[-1])
+        # A user's name may be an estate's, which the label still needs.
+        own = g.USER in best.flags and name == names[-1]
+        kept = g.WITHIN in best.flags or (own and name not in gazetteer.place(best.key).name)
         covered.append(not kept and (not fitting or key.startswith(best.key)))
         if not fitting:
             # No reading holds the place any more: this is the division that ceded it.

@@ -88,6 +88,10 @@ class Gazetteer:
         bucket[name] = f"{bucket.get(name, '')} {pack([reading])}"
         self.starting.cache_clear()
 
+    def added_heads(self) -> frozenset[str]:
+        """The first two characters of each added name."""
+        return frozenset(self._added_names)
+
     def add_division(self, key: str, name: str) -> None:
         self._added_divisions[key] = name
         self.division.cache_clear()
@@ -104,8 +108,9 @@ class Gazetteer:
         if not added:
             return bucket
         for name, packed in added.items():
-            # An alias overrules the built-in meanings; a new division joins its namesakes.
-            bucket[name] = packed if USER in packed else bucket.get(name, "") + packed
+            built_in = bucket.get(name, "")
+            # An alias is preferred to the built-in meanings; a new division joins its namesakes.
+            bucket[name] = (built_in.replace(":0", ":1") if USER in packed else built_in) + packed
         return {name: bucket[name] for name in sorted(bucket, key=len, reverse=True)}
 
     def _division(self, key: str) -> Division | None:

@@ -1,7 +1,7 @@
 """A user's own names for divisions, and divisions newer than the gazetteer."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -19,8 +19,15 @@ _NEW_CODE = re.compile(r"[0-9]{6}(?:[0-9]{3})?")
 
 def add_names(gazetteer: g.Gazetteer, names: Names, key_of: Callable[[str], str]) -> None:
     """`key_of` finds the built-in division that a name or code means."""
-    path = None if isinstance(names, Mapping) else Path(names)
-    rows = _rows(path) if path else ((None, *pair) for pair in dict(names).items())  # type: ignore[arg-type]
+    path = None
+    rows: Iterable[tuple[int | None, str, str]]
+    if isinstance(names, Mapping):
+        rows = [(None, name, division) for name, division in names.items()]
+    elif isinstance(names, str | PathLike):
+        path = Path(names)
+        rows = _rows(path)
+    else:
+        raise SeqmatchError("names must be a mapping, or the path of a table")
     for line, name, division in rows:
         try:
             _add(gazetteer, name, division, key_of)
