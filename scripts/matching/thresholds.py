@@ -38,8 +38,8 @@ class Query:
 def recall_queries(trial: Trial, collection: Collection) -> Iterable[Query]:
     reading = collection.matcher.read_questions([question for question, _ in trial.queries])
     keys = np.split(reading.units.keys, reading.units.offsets[1:-1])
-    for (_, truth), key, vector in zip(trial.queries, keys, reading.text_vectors(), strict=True):
-        evidence = collection.evidence(key, vector).topics
+    for (text, truth), key, vector in zip(trial.queries, keys, reading.text_vectors(), strict=True):
+        evidence = collection.evidence(text, key, vector).topics
         right = _right(trial, collection, truth)
         near = np.argsort(-evidence.sum(axis=0) - 100 * right)[:_RECALLED]
         features = np.vstack([evidence, np.ones_like(right)]).T[near]

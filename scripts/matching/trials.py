@@ -41,6 +41,7 @@ def trials() -> Iterator[Trial]:
         if faq.entries[0].questions:
             for shape in ("answers", "questions", "both", "one wording", "labels"):
                 yield _trial(f"written: {shape}", faq, shape, None, strays, draw)
+            yield _trial("written: broad intents", _broad(faq), "questions", None, strays, draw)
             for shape in ("answers", "one wording"):
                 yield _trial(f"written: 8 rows, {shape}", faq, shape, 8, strays, draw)
         else:
@@ -51,6 +52,15 @@ def trials() -> Iterator[Trial]:
     for rows in (20, 30, 40):
         for shape in ("questions", "labels", "one question"):
             yield _trial(f"bank: {shape}", bank, shape, rows, strays, draw)
+
+
+def _broad(faq: DevFaq) -> DevFaq:
+    """Each group of near misses as one intent with many wordings."""
+    pooled: dict[int, tuple[str, ...]] = {}
+    for intent in faq.entries:
+        pooled[intent.group] = pooled.get(intent.group, ()) + intent.questions
+    queries = [(q, list(pooled).index(faq.entries[at].group)) for q, at in faq.queries]
+    return DevFaq([Intent(questions, "") for questions in pooled.values()], queries)
 
 
 def _trial(

@@ -10,14 +10,18 @@ from seqmatch.matching.entries import Entry, by_answer, canonical
 from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT, Matcher
 from seqmatch.matching.vectors import Codes, Vectors, encode
+from seqmatch.matching.votes import votes
 from seqmatch.text.normalize import check_text
 from seqmatch.text.units import Floats, Ints
 
 KINDS = ("answers", "questions", "both")  # what a topic has to be found by
 EVIDENCE = (
     *("answer cosine", "answer bm25"),
-    *("wording cosine", "wording bm25", "centre cosine", "pooled bm25"),
+    *("wording cosine", "wording bm25", "centre cosine", "pooled bm25", "votes", "answer votes"),
 )
+
+_VOTERS = 64
+_SPELT = 16  # of the nearest wordings, those that might be the question itself
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Encoded:
 class Evidence:
     topics: Floats  # [EVIDENCE, topics]
     wordings: Floats  # how near each wording is, for choosing among those of a topic
+    exact: int | None  # the first wording that is the question itself
 
 
 class Collection:
@@ -84,27 +89,46 @@ class Collection:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def evidence(self, keys: Ints, vector: Floats) -> Evidence:
-        """For one question, given as its `Units.keys` and its vector."""
+    def evidence(self, question: str, keys: Ints, vector: Floats) -> Evidence:
+        """For one question, given also as its `Units.keys` and its vector."""
         topics = np.zeros((len(EVIDENCE), len(self)), np.float32)
         answers, wordings = np.split(self._vectors.cosines(vector), [len(self._answered)])
+        cover = self.answer_terms.cover(keys)
         topics[0, self._answered] = answers
-        topics[1, self._answered] = self.answer_terms.cover(keys)
-        cover = pooled = self.wording_terms.cover(keys)
+        topics[1, self._answered] = cover
+        near = highest(answers + 2 * cover, 16)
+        if len(self.answer_terms.postings):
+            at = self._answered[near]
+            units = self.matcher.network.vocabulary.encode(
+                [question, *(self.answers[t] for t in at)]
+            )
+            topics[7, at] = votes(
+                units, np.vstack([vector, self._vectors.take(near)]), self.answer_terms.rarity
+            )
+        if not len(self.wording_terms.postings):
+            return Evidence(topics, wordings, None)
+
+        cover = self.wording_terms.cover(keys)
         if self._pooled_terms is self.wording_terms:  # no topic has a second wording
-            topics[2:, self._asked] = wordings, cover, wordings, cover
+            topics[2:6, self._asked] = wordings, cover, wordings, cover
         else:
             firsts, pooled = self.starts[self._asked], self._pooled_terms.cover(keys)
             best = (np.maximum.reduceat(values, firsts) for values in (wordings, cover))
             centre = np.add.reduceat(wordings, firsts) / self._spread
-            topics[2:, self._asked] = *best, centre, pooled
-        return Evidence(topics, wordings + cover * np.float32(0.5))
+            topics[2:6, self._asked] = *best, centre, pooled
 
-    def spelt_like(self, question: str, evidence: Evidence) -> int | None:
-        """The first wording that is the question itself."""
-        wanted, count = canonical(question), min(len(self.wordings), 32)
-        near = np.argpartition(-evidence.wordings, count - 1)[:count].tolist() if count else []
-        return next((at for at in sorted(near) if canonical(self.wordings[at]) == wanted), None)
+        nearness = wordings + cover
+        near = highest(nearness, _VOTERS)
+        texts = [self.wordings[at] for at in near.tolist()]
+        units = self.matcher.network.vocabulary.encode([question, *texts])
+        vectors = np.vstack([vector, self._vectors.take(near + len(answers))])
+        np.add.at(topics[6], self.topic_of(near), votes(units, vectors, self.wording_terms.rarity))
+        wanted = canonical(question)
+        spelt = zip(near[:_SPELT].tolist(), map(canonical, texts), strict=False)
+        return Evidence(topics, nearness, min((at for at, x in spelt if x == wanted), default=None))
+
+    def topic_of(self, wordings: Ints) -> Ints:
+        return self.starts.searchsorted(wordings, side="right") - 1
 
     def _columns(self, rows: list[Entry]) -> tuple[str, dict[str, Entry]]:
         """A topic's answer, and its wordings with their rows, as this model can use them."""
@@ -118,6 +142,15 @@ class Collection:
             return "", {answer: rows[0]}  # to such a model, plain lines are questions
         judged = self.matcher.relation == "answer" or "answer" in self.matcher.settings.relations
         return answer if judged else "", wordings
+
+
+def highest(values: Floats, count: int) -> Ints:
+    """The places of the `count` highest values, highest first; of equals, the earlier."""
+    count = min(count, len(values))
+    if not count:
+        return np.zeros(0, np.int64)
+    (places,) = (values >= np.partition(values, -count)[-count]).nonzero()
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def _checked(entry: Entry) -> Entry:

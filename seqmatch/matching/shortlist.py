@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqmatch.matching.collection import EVIDENCE, Collection
+from seqmatch.matching.collection import EVIDENCE, Collection, highest
 from seqmatch.matching.fusion import SCORE, Fusion
 from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.network import Reading
@@ -101,21 +101,16 @@ def _recall(
     least: int,
     effort: float,
 ) -> _Recalled:
-    evidence = collection.evidence(keys, vector)
+    evidence = collection.evidence(question, keys, vector)
     priors = fusion.priors(evidence.topics, collection.kinds)
     peak = priors.max(initial=0)
     # How strongly the whole collection competes: the same whatever the shortlist holds.
     rivals = peak + np.log(np.exp(priors - peak).sum() + np.exp(-peak))
-    exact = collection.spelt_like(question, evidence)
-    if exact is not None:
-        priors[collection.starts.searchsorted(exact, side="right") - 1] = np.inf
+    if evidence.exact is not None:
+        priors[collection.topic_of(np.array([evidence.exact]))] = np.inf
 
-    count = int(min(max(effort / _OVERHEAD, least), len(priors)))
-    if len(keys) and count:
-        (order,) = (priors >= np.partition(priors, -count)[-count]).nonzero()
-        order = order[np.argsort(-priors[order], kind="stable")[:count]]
-    else:
-        order = np.zeros(0, np.int64)
+    affordable = int(min(max(effort / _OVERHEAD, least), len(priors)))
+    order = highest(priors, affordable if len(keys) else 0)
     wordings = np.full((len(order), _WORDINGS), -1)
     taken = spent = 0
     for topic in order.tolist():
@@ -133,7 +128,7 @@ def _recall(
     features[:, : len(EVIDENCE)] = evidence.topics[:, order[:taken]].T
     features[:, -2:] = rivals, 1
     nearness = np.append(evidence.wordings, 0)[wordings[:taken]]
-    return _Recalled(order[:taken], features, wordings[:taken], nearness, exact)
+    return _Recalled(order[:taken], features, wordings[:taken], nearness, evidence.exact)
 
 
 def _judge(

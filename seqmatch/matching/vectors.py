@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from seqmatch.matching.matcher import Matcher
 from seqmatch.runtime.batching import chunked
-from seqmatch.text.units import Floats
+from seqmatch.text.units import Floats, Ints
 
 Codes = NDArray[np.int8]
 
@@ -38,6 +38,9 @@ class Vectors:
         for rows, block in self._blocks():
             np.dot(block, vector, out=products[rows])
         return products / self._lengths
+
+    def take(self, rows: Ints) -> Floats:
+        return self.codes[rows].astype(np.float32) / self._lengths[rows, None]
 
     def length_of_sum(self, start: int, end: int) -> float:
         total = (1 / self._lengths[start:end]) @ self.codes[start:end]
