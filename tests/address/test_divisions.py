@@ -275,3 +275,7 @@ def test_the_development_messages():
                 assert names == [address["province"], address["city"], address["district"]], address
                 checked += 1
     assert checked > 300
+
+
+def test_starts_gives_the_end_of_a_name():
+    assert [RESOLVER.starts("寄回郭镇桥头", at) for at in (0, 1, 5)] == [0, 4, 0]
