@@ -15,6 +15,7 @@ from benchmarks import messages, peers
 from scripts.address.prose import crosswoz_turns, waybills
 from scripts.public import ROOT, data, reviews
 from seqmatch import AddressParser, Tagger
+from seqmatch.address.divisions import Resolver
 from seqmatch.address.reader import Reader
 from seqmatch.address.results import Address
 from seqmatch.text.normalize import fold
@@ -59,7 +60,7 @@ def speed(tagger: Tagger, _: AddressParser) -> None:
     texts = [text for store in stores if (text := store["address"]["streetAddressLine3"])]
     lines = (ROOT / "tests/data/address-dev.jsonl").read_text(encoding="utf-8").splitlines()
     chat = [json.loads(line)["text"] for line in lines]
-    reader = Reader(tagger, Tagger.load("address-screen"))
+    reader = Reader(tagger, Resolver.load(), Tagger.load("address-screen"))
     for name, rows in (("Starbucks addresses", texts), ("development messages", chat)):
         bare = sum(reading.screened for reading in reader.read([*map(fold, rows)]))
         print(f"{name}: {_share(bare, len(rows))} pass the screen")

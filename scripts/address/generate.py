@@ -27,6 +27,8 @@ _DEV_EVERY = 30  # this share of each list of material is kept for the dev messa
 _MARKED = 0.7  # the parser hands the tagger a mark for each phone; `tag` hands it the digits
 _WORD_SPACED = 0.05
 _UNPUNCTUATED = 0.05
+_MISTYPED = 0.2
+_STRAY = "的了就也还都是个这那我你他啊吧要会再先给把有在一下"
 _HELD_OUT = re.compile(
     "|".join(Path(__file__).with_name("held-out.txt").read_text(encoding="utf-8").split())
 )
@@ -50,6 +52,8 @@ def messages(grammar: Grammar, rule: str, random: Random) -> Iterator[dict[str, 
 def _varied(pieces: list[Piece], random: Random) -> list[Piece]:
     if random.random() < _MARKED:
         pieces = [(PHONE_MARK if "phone" in (label or "") else t, label) for t, label in pieces]
+    if random.random() < _MISTYPED:
+        pieces = [(t if label else _mistyped(t, random), label) for t, label in pieces]
     style = random.random()
     if style < _WORD_SPACED:
         return [spaced for piece in _merged(pieces) for spaced in (_spaced(piece), (" ", None))]
@@ -57,6 +61,14 @@ def _varied(pieces: list[Piece], random: Random) -> list[Piece]:
         gap = random.choice(("", "", " "))
         return [(t if label else re.sub("[，。！？：；,]", gap, t), label) for t, label in pieces]
     return pieces
+
+
+def _mistyped(text: str, random: Random) -> str:
+    """The text with a character dropped or added, so that no wording can be learnt by heart."""
+    if len(text) < 4:
+        return text
+    at = random.randrange(1, len(text) - 1)
+    return text[:at] + random.choice((text[at + 1 :], random.choice(_STRAY) + text[at:]))
 
 
 def _merged(pieces: list[Piece]) -> list[Piece]:

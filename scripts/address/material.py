@@ -12,7 +12,7 @@ from random import Random
 
 from scripts.address import prose
 from scripts.address.generate import FOLDER
-from scripts.elements.heldout import HeldOut, test_addresses
+from scripts.elements.heldout import HeldOut, crosswoz_addresses, test_addresses
 from scripts.elements.pieces import Row, read_rows, text_of, to_elements
 from scripts.elements.pool import pool
 from scripts.gazetteer.chains import chains
@@ -48,6 +48,7 @@ def gather(random: Random) -> dict[str, list[str]]:
         **prose.gather(random),
         "word": _everyday_words(),
     }
+    material["aside"] = _asides(material["template"])
     for items in material.values():
         random.shuffle(items)
     return material
@@ -59,6 +60,13 @@ def _written(pattern: str) -> list[str]:
     if pattern.startswith("templates"):
         return [line.replace("{place}", "{lone}") for line in lines]
     return [line.replace("\\n", "\n").replace("\\t", "\t") for line in lines]
+
+
+def _asides(templates: list[str]) -> list[str]:
+    """The templates' clauses that hold no slot, to be used beside any address."""
+    plain = (template for template in templates if not re.search("sender|old_", template))
+    clauses = (c for template in plain for c in re.split(r"[，。！？；,\s]|\\[nt]", template))
+    return _distinct(c for c in clauses if len(c) >= 4 and not re.search("[{}：:]", c))
 
 
 def _addresses(held_out: HeldOut) -> dict[str, list[str]]:
@@ -78,6 +86,11 @@ def _addresses(held_out: HeldOut) -> dict[str, list[str]]:
     places = labelled["poi"] + labelled["subpoi"]
     return {
         "real": real,
+        "crosswoz_address": [
+            a
+            for a in crosswoz_addresses("val")
+            if a not in held_out and len(a) > 6 and _balanced(a)
+        ],
         "real_tail": tails,
         "real_road": roads,
         "real_stem": _distinct(road[:2] for road in roads),

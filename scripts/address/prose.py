@@ -21,6 +21,9 @@ _MAY_HOLD_ADDRESS = re.compile(
 _DELIVERY = re.compile(
     "[送寄发放拿丢扔][到在去往]|地址|[楼村镇区市县街]|[0-9一二三四五六七八九十]号|门口"
 )
+_PLACE_CLAUSE = re.compile(
+    "(?<=，)[前后旁对门楼里外东西南北左右隔路街村院从往][一-鿿]{3,11}(?=[，。])"
+)
 _SYNTAX = re.compile(r"[{}|\\]")
 
 
@@ -48,6 +51,11 @@ def gather(random: Random) -> dict[str, list[str]]:
     return {
         "sentence": [text for texts, most in sources for text in _sample(texts, most, random)],
         "delivery_sentence": _sample(filter(_DELIVERY.search, opinions), 10_000, random),
+        "place_clause": _sample(
+            (found for text in opinions + news() for found in _PLACE_CLAUSE.findall(text)),
+            6_000,
+            random,
+        ),
         "answer": answers,
         "named_sentence": [_slotted(row, "PER") for row in random.sample(plain, 14_000)],
         "place_sentence": [
@@ -85,7 +93,10 @@ def _dialogues() -> tuple[list[str], list[str]]:
         if not addresses:
             turns.append(text)
         elif len(address := addresses[0]) > 6 and len(addresses) == 1:
-            answers += [text.replace(address, slot) for slot in ("{addr}", "{address:real}")]
+            answers += [
+                text.replace(address, slot)
+                for slot in ("{addr}", "{address:real}", "{address:rambling}")
+            ]
     return turns, answers
 
 

@@ -14,6 +14,7 @@ SENDER, OLD, OTHER = "sender", "old", "other"
 
 _EDGES = f" \t\n,.。、;:!?~|/-—_=…\"'“”‘’「」『』{INVISIBLE}"
 _CLOSING = {"(": ")", "[": "]", "【": "】"}
+_CELL = re.compile(r"[^\t\n]+")
 _TAG = re.compile(r" ?[(\[【](\d{4})[)\]】]")
 # An extension or a postcode that the tagger has taken for part of the door.
 _NO_DOOR = re.compile(r"(?:[\[【]\d{4}[\]】]|分机号?:? ?\d+|(?<![栋幢座楼元])[ ,\t\n]\d{6})$")
@@ -50,6 +51,11 @@ def read_items(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[I
         if kind == "person":
             party, kind = OTHER, NAME
         if kind in (ADDRESS, NAME):
+            if kind == NAME:  # a name stays in its own cell or line
+                start, end = max(
+                    (cell.span() for cell in _CELL.finditer(folded, start, end)),
+                    key=lambda s: s[1] - s[0],
+                )
             for a, b in _around(start, end, phones):
                 if (edges := _trimmed(folded, a, b)) and (kind == NAME or edges[1] - edges[0] > 1):
                     items.append(Item(*edges, kind, party, score))

@@ -45,7 +45,8 @@ class AddressParser:
         """
         # Your own model may draw an address's edges elsewhere, so it reads every text.
         screen = Tagger.load("address-screen") if model == "address" else None
-        return cls(Reader(Tagger.load(model), screen), Tagger.load(elements), Resolver.load(names))
+        resolver = Resolver.load(names)
+        return cls(Reader(Tagger.load(model), resolver, screen), Tagger.load(elements), resolver)
 
     def parse(self, text: str, *, region: str | None = None) -> list[Address]:
         """The addresses in a text. `region`, a division's name or code, settles shared names."""

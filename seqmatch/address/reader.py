@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from seqmatch.address.divisions import Resolver
 from seqmatch.address.items import ADDRESS, Item, read_items
 from seqmatch.address.phones import find_phones, marked
 from seqmatch.errors import SeqmatchError
@@ -9,6 +10,7 @@ from seqmatch.tagging.tagger import Tagger
 
 _BARE_LENGTH = 100  # longer texts are not worth screening
 _BARE_SURENESS = 0.95
+_NAME_HEAD = 4  # characters before an address in which a division's name may start
 
 
 class Reading(NamedTuple):
@@ -20,12 +22,13 @@ class Reading(NamedTuple):
 class Reader:
     """Most rows of an address column are one address and nothing else, which is cheap to tell."""
 
-    def __init__(self, spans: Tagger, screen: Tagger | None = None) -> None:
+    def __init__(self, spans: Tagger, resolver: Resolver, screen: Tagger | None = None) -> None:
         if ADDRESS not in spans.raw_labels:
             raise SeqmatchError(
                 f'this tagger has no label "{ADDRESS}", so parse cannot use it; try tag'
             )
         self._spans = spans
+        self._resolver = resolver
         self._screen = screen
         # A tagger that was never taught the mark reads the digits.
         self._marks = "other_phone" in spans.raw_labels
@@ -38,8 +41,29 @@ class Reader:
             rest = [at for at in range(len(folded)) if at not in readings]
             texts = [marked(folded[at], phones[at]) if self._marks else folded[at] for at in rest]
             for at, (spans, sureness) in zip(rest, self._spans.raw_many(texts), strict=True):
-                readings[at] = Reading(read_items(folded[at], spans, phones[at]), sureness)
+                items = read_items(folded[at], spans, phones[at])
+                readings[at] = Reading(self._widened(folded[at], items), sureness)
         return [readings[at] for at in range(len(folded))]
+
+    def _widened(self, folded: str, items: list[Item]) -> list[Item]:
+        """No address starts inside a division's name: the rest may name another place."""
+        for number, item in enumerate(items):
+            if item.kind != ADDRESS or not folded[item.start - 1 : item.start].isalpha():
+                continue
+            free = max(items[number - 1].end if number else 0, item.start - _NAME_HEAD)
+            own = self._resolver.starts(folded, item.start)
+            for start in range(free, item.start):
+                end = self._resolver.starts(folded, start)
+                inside = end >= max(own, item.start + 1, start + 3)
+                if inside or (own and end == item.start and self._agree(folded[start:own])):
+                    items[number] = item._replace(start=start)
+                    break
+        return items
+
+    def _agree(self, names: str) -> bool:
+        """Whether a name that the tagger left out, such as a user's own, holds the next one."""
+        resolution = self._resolver.resolve(names)
+        return resolution.end == len(names) and not resolution.conflicts and bool(resolution.city)
 
     def _bare(self, texts: dict[int, str]) -> dict[int, Reading]:
         short = {at: text for at, text in texts.items() if len(text) <= _BARE_LENGTH}

@@ -71,7 +71,7 @@ def _home(item: Item, at: int, tied: list[Details]) -> Details | None:
     if here.of(item.kind):
         return None
     # The tagger is surer of an address's party than of a contact's.
-    doubtful = item.score < _SURE and not (item.party == OTHER and item.kind == NAME)
+    doubtful = item.score < _SURE
     return here if doubtful or (not item.party and here.party != OLD and len(tied) > 1) else None
 
 
