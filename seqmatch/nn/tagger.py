@@ -12,7 +12,8 @@ from seqmatch.nn.encoder import Encoder, EncoderSettings, length_mask, reverse
 from seqmatch.tagging.scheme import Scheme
 from seqmatch.text.vocabulary import Vocabulary
 
-_ILLEGAL = -100.0  # pytorch-crf has no constraints; a transition this low never gets a gradient
+# pytorch-crf has no constraints, so illegal steps start this low. Much lower, and exp is slow.
+_ILLEGAL = -30.0
 
 
 class TaggerNetwork(nn.Module):

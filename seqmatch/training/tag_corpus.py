@@ -2,8 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,16 @@ def read_corpus(paths: Iterable[str | Path], *, encoding: str | None = None) -> 
         bare=all(part.bare for part in parts),
         outside=next((part.outside for part in parts if part.outside != OUTSIDE), OUTSIDE),
     )
+
+
+def in_labels_of(labels: Collection[str], examples: Sequence[Example]) -> list[Example]:
+    """The examples as a saved model names things: the terminal shows `address` as 地址."""
+    if "地址" in labels or "address" not in labels:
+        return list(examples)
+    return [
+        replace(row, spans=tuple((a, b, "address" if x == "地址" else x) for a, b, x in row.spans))
+        for row in examples
+    ]
 
 
 def split_dev(

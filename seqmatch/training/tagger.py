@@ -10,7 +10,7 @@ from seqmatch.errors import SeqmatchError
 from seqmatch.nn.encoder import EncoderSettings
 from seqmatch.nn.tagger import TaggerNetwork
 from seqmatch.runtime.folder import Folder, check_target, open_model
-from seqmatch.tagging.scheme import OUTSIDE, Scheme
+from seqmatch.tagging.scheme import Scheme
 from seqmatch.tagging.settings import TaggerSettings
 from seqmatch.tagging.tagger import GRAPH, read_scheme
 from seqmatch.tagging.tokens import cut_at
@@ -21,7 +21,7 @@ from seqmatch.training.export import export
 from seqmatch.training.loop import Outcome, TrainingSettings, Watcher, fit
 from seqmatch.training.recipe import Recipe
 from seqmatch.training.start import refuse_changes, start
-from seqmatch.training.tag_corpus import Corpus, Example, read_corpus, split_dev
+from seqmatch.training.tag_corpus import Corpus, Example, in_labels_of, read_corpus, split_dev
 from seqmatch.training.tagger_task import TaggerTask
 
 MAX_LABELS = 200
@@ -37,6 +37,8 @@ def train_tagger(
     recipe.section("card", CardSettings())  # a slip here must not surface after the training
     base = open_model(recipe.data.init, "tagger") if recipe.data.init else None
     corpus, train, dev = _read(recipe)
+    if base:
+        train, dev = (in_labels_of(read_scheme(base)[1].labels, rows) for rows in (train, dev))
     training = recipe.section("training", _schedule(len(train), fresh=base is None))
     settings, scheme = _tags(recipe, base, corpus, train)
     text, encoder = _shape(len(train))
@@ -92,10 +94,12 @@ def _read(recipe: Recipe) -> tuple[Corpus, list[Example], list[Example]]:
 
 
 def _shape(rows: int) -> tuple[TextSettings, EncoderSettings]:
-    """A network memorises the n-grams of a small corpus, and scores better with none."""
-    if rows < _LARGE:
-        return TextSettings(ngrams=()), EncoderSettings(dim=128, dropout=0.5, unit_dropout=0.1)
-    return TextSettings(ngram_min_count=5), EncoderSettings(dim=128, dropout=0.2, ngram_dropout=0.4)
+    """A network soon memorises a small corpus, above all by its rare n-grams."""
+    dropout, unit_dropout = (0.5, 0.1) if rows < _LARGE else (0.2, 0.03)
+    encoder = EncoderSettings(
+        dim=128, dropout=dropout, unit_dropout=unit_dropout, ngram_dropout=0.6
+    )
+    return TextSettings(ngram_min_count=12), encoder
 
 
 def _schedule(rows: int, *, fresh: bool) -> TrainingSettings:
@@ -107,7 +111,7 @@ def _schedule(rows: int, *, fresh: bool) -> TrainingSettings:
         epochs=epochs,
         batch_size=batch_size,
         learning_rate=0.005 if fresh else 0.002,
-        weight_decay=0.05 if fresh else 0.0,
+        weight_decay=0.15 if fresh else 0.0,
         averaging=0.998,
         patience=max(6, epochs // 3),
     )
@@ -123,8 +127,7 @@ def _tags(
         refuse_changes(recipe, "tagger", saved, ["scheme"])
         # A label that the corpus teaches is one that its author wants to see.
         show = {label: shown for label, shown in saved.show.items() if label not in labels}
-        outside = saved.outside if corpus.outside == OUTSIDE else corpus.outside
-        settings = replace(saved, show=show, outside=outside)
+        settings = replace(saved, show=show)
         labels = list(dict.fromkeys([*known.labels, *labels]))
     settings = recipe.section("tagger", settings)
     if len(labels) > MAX_LABELS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from seqmatch.tagging.results import RawSpan, Span
 from seqmatch.tagging.tagger import Tagger
-from seqmatch.training.tag_corpus import Example
+from seqmatch.training.tag_corpus import Example, in_labels_of
 from seqmatch.training.tag_metrics import SpanScore, score_spans
 
 
@@ -48,6 +48,7 @@ def evaluate_tagger(
     tagger: Tagger, examples: Sequence[Example], *, mistakes: int = 0
 ) -> TaggerReport:
     """Span scores by label, and the `mistakes` texts with the most and surest errors."""
+    examples = in_labels_of(tagger.raw_labels, examples)
     found = _find(tagger, examples)
     guessed = [[span[:3] for span in row] for row in found]
     total, labels = score_spans((example.spans for example in examples), guessed)

@@ -16,6 +16,7 @@ from seqmatch.training.tagger_evaluation import evaluate_tagger
 
 ORDERS = str(files("seqmatch.corpora") / "samples" / "orders.jsonl")
 ADDRESSES = str(files("seqmatch.corpora") / "samples" / "addresses.conll")
+SAMPLE = read_corpus([ADDRESSES]).examples
 SMALL = Recipe().set("encoder", dim=24, hidden=24, dropout=0.1)
 SMALL = SMALL.set("training", epochs=8, batch_size=16, learning_rate=0.03)
 ORDER = "我要两件黑色卫衣"
@@ -152,6 +153,15 @@ def test_only_context_tells_a_fruit_from_a_place(tmp_path, cell, right_both_ways
     place, fruit = tagger.tag_many(["他 住 在 北京 海淀区 樱桃 社区", "她 想 买 樱桃"])
     labels = (place.tokens[5].label, fruit.tokens[3].label)
     assert (labels == ("地址", "非地址")) == right_both_ways
+
+
+def test_a_corpus_may_use_the_terminals_name_for_address(tmp_path):
+    rows = [(row.text, [[a, b, "address"] for a, b, _ in row.spans]) for row in SAMPLE]
+    base = train(tmp_path / "base", SMALL, train=[write(tmp_path / "base.jsonl", rows)])
+    assert evaluate_tagger(base, SAMPLE).labels["address"].f1 > 0.9
+    recipe = Recipe().set("training", epochs=1)
+    tuned = train(tmp_path / "tuned", recipe, train=[ADDRESSES], init=str(tmp_path / "base"))
+    assert tuned.labels == ("address",)
 
 
 def test_a_seed_reproduces_and_long_rows_train(tmp_path):
