@@ -174,6 +174,8 @@ def _train(task: str, given: dict[str, Any]) -> None:
     recipe, name = _recipe(given), given["output"]
     _check_output(name, overwrite=given["overwrite"])
     progress = recipe.checkpoint(Path(name))
+    if task == "matcher":
+        _show_first_pair(recipe)
     # Small recurrent networks gain little from threads, and crawl when those share busy cores.
     os.environ["OMP_NUM_THREADS"] = str(given["jobs"] or os.environ.get("OMP_NUM_THREADS", 1))
     began = time.monotonic()
@@ -187,6 +189,7 @@ def _train(task: str, given: dict[str, Any]) -> None:
         raise
     facts = {
         "saved": name,
+        **_learnt(name),
         "epoch": f"{outcome.best_epoch} was the best of {len(outcome.history)}",
         "dev": ", ".join(f"{metric} {score:.3f}" for metric, score in outcome.scores.items()),
         "time": duration(time.monotonic() - began),
@@ -214,6 +217,29 @@ def _recipe(given: dict[str, Any]) -> "Recipe":
     if any(Path(dev).samefile(train) for dev in data.dev for train in data.train):
         raise SeqmatchError("the dev file is also trained on; leave it out to have rows held out")
     return recipe
+
+
+def _show_first_pair(recipe: "Recipe") -> None:
+    """Columns are found by their headers or their looks, so show what was taken for what."""
+    from seqmatch.training.pair_corpus import read_parts
+
+    data = recipe.data
+    for path in data.train:
+        if part := next(read_parts(path, encoding=data.encoding, sheet=data.sheet), None):
+            label = str(part.labels[0]).removesuffix(".0")
+            note(f"{path} begins: {part.question[:30]} | {part.candidates[0][:30]} | {label}")
+
+
+def _learnt(name: str) -> dict[str, str]:
+    """What the data was taken to teach."""
+    from seqmatch.runtime.folder import open_model
+
+    config = open_model(Path(name)).config
+    if config["task"] == "tagger":
+        return {"labels": ", ".join(config["labels"])}
+    settings = config["matcher"]
+    classes = {"classes": ", ".join(settings["classes"])} if settings["classes"] else {}
+    return {"relation": settings["relation"], **classes}
 
 
 def _check_output(name: str, *, overwrite: bool) -> None:

@@ -58,7 +58,7 @@ class Display:
             if status.resumed:
                 note(f"resuming an unfinished run at {epoch}, {status.done:.0%} done")
             else:
-                note(f"training for up to {status.epochs} epochs; Ctrl-C saves the progress")
+                note("training; Ctrl-C saves the progress, and the same command resumes")
         self._bar.update(self._task, description=epoch, completed=status.done, loss=loss)
         if status.scores and now - self._last_epoch >= _BETWEEN_EPOCH_LINES:
             metric, score = next(iter(status.scores.items()))

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files import jsonl
+from seqmatch.files import jsonl, tables
 from seqmatch.files.rows import key
 from seqmatch.files.tables import Row, Table, read_table
-from seqmatch.files.text import suffix
+from seqmatch.files.text import read_lines, suffix
 from seqmatch.matching.entries import by_answer
 from seqmatch.matching.faq import ANSWER_COLUMNS, QUESTION_COLUMNS, read_faq
 from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT
@@ -45,6 +45,9 @@ _LABELS = (
 )
 _HEADINGS = (*chain(*_TWINS), *QUESTION_COLUMNS, *_SECOND, *_LABELS)
 
+_TRIPLES = (("positive", "negative"), ("pos", "neg"), ("title", "neg_title"))
+_FAQ = (*QUESTION_COLUMNS, *ANSWER_COLUMNS)
+_HEAD = 200  # rows that tell what the columns are
 _WORDINGS = 3  # others of its answer that each wording is paired with
 
 VERDICTS = {
@@ -71,10 +74,8 @@ def read_groups(
     """Every file's groups, in order. Raises at the first malformed row."""
     groups: list[Group] = []
     for path in paths:
-        parts = _objects(path, encoding) if suffix(path) in jsonl.SUFFIXES else None
         merged: dict[tuple[str, Relation | None], Group] = {}
-        for part in parts or _table(path, encoding, sheet):
-            _check(part)
+        for part in read_parts(path, encoding=encoding, sheet=sheet):
             group = merged.setdefault((part.question, part.relation), part)
             if group is not part:
                 group.candidates += part.candidates
@@ -84,6 +85,20 @@ def read_groups(
             raise SeqmatchError("has no pairs", path=path)
         groups += merged.values()
     return groups
+
+
+def read_parts(path: str, *, encoding: str | None, sheet: str | None) -> Iterator[Group]:
+    """A file's groups as its rows give them, so that a question may come several times."""
+    parts = _objects(path, encoding) if _is_json(path, encoding) else _table(path, encoding, sheet)
+    for part in parts:
+        _check(part)
+        yield part
+
+
+def _is_json(path: str, encoding: str | None) -> bool:
+    if suffix(path) in (*jsonl.SUFFIXES, *tables.SUFFIXES):
+        return suffix(path) in jsonl.SUFFIXES
+    return any(line.startswith('{"') for _, line in islice(read_lines(path, encoding=encoding), 1))
 
 
 def _check(group: Group) -> None:
@@ -131,8 +146,8 @@ def _objects(path: str, encoding: str | None) -> Iterator[Group]:
             raise SeqmatchError("expected a JSON object", path=path, line=line)
         if (relation := row.get("relation")) not in (None, *RELATIONS):
             raise SeqmatchError("relation must be answer or duplicate", path=path, line=line)
-        if "candidates" in row:
-            texts, labels = row["candidates"], row.get("labels")
+        if listed := _listed(row):
+            texts, labels = listed
             if not (
                 isinstance(texts, list)
                 and isinstance(labels, list)
@@ -142,7 +157,8 @@ def _objects(path: str, encoding: str | None) -> Iterator[Group]:
                     "candidates and labels must be lists of one length", path=path, line=line
                 )
             labels = [x if type(x) is float else _label(x, path, line) for x in labels]
-            yield Group(row.get("question", ""), relation, path, texts, labels, [line] * len(texts))
+            question = next((row[x] for x in ("question", "query", "anchor") if x in row), "")
+            yield Group(question, relation, path, texts, labels, [line] * len(texts))
             continue
         names, values = tuple(row), list(row.values())
         layout = layouts[names] = layouts.get(names) or _named(names)
@@ -158,12 +174,33 @@ def _objects(path: str, encoding: str | None) -> Iterator[Group]:
         yield Group(values[a], relation or implied, path, [values[b]], [label], [line])
 
 
+def _listed(row: dict[str, Any]) -> tuple[Any, Any] | None:
+    """The candidates and labels of a row that has several, unchecked."""
+    texts = row.get("candidates", row.get("candidate"))
+    if isinstance(texts, list) and all(isinstance(one, dict) for one in texts):
+        return [one.get("text") for one in texts], [one.get("label") for one in texts]
+    if "candidates" in row or isinstance(texts, list):
+        return texts, row.get("labels")
+    for names in _TRIPLES:
+        if names[1] in row:
+            good, bad = (x if isinstance(x, list) else [x] for x in map(row.get, names))
+            return good + bad, [1.0] * len(good) + [0.0] * len(bad)
+    return None
+
+
 def _table(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group]:
     table = read_table(Path(path), encoding=encoding, sheet=sheet, expect=_HEADINGS)
     rows = iter(table)
-    head = list(islice(rows, 200))
+    head = list(islice(rows, _HEAD))
+    if not head:
+        return
+    if table.find(*_HEADINGS) is None and _is_data(table, head):
+        # A first row whose label is a slip looks like a header, and must not vanish as one.
+        table = read_table(Path(path), encoding=encoding, sheet=sheet, header=False)
+        rows = iter(table)
+        head = list(islice(rows, _HEAD))
     layout = _named(table.columns) if table.has_header else None
-    if layout is None and (table.find(*QUESTION_COLUMNS) is None or table.find(*_LABELS)):
+    if layout is None and (table.find(*_FAQ) is None or table.find(*_LABELS) is not None):
         layout = _guessed(table, head, path)
     if layout is None or (layout[3] == "answer" and not _is_label(layout[0], layout[2], head)):
         yield from _faq(path, encoding, sheet)
@@ -178,33 +215,45 @@ def _table(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group
         )
 
 
+def _is_data(table: Table, head: list[Row]) -> bool:
+    """Whether what was taken for a header holds a sentence, or a cell that recurs below."""
+    return table.has_header and any(
+        len(name.encode()) > 24 or (name and any(row.cells[at] == name for row in head))
+        for at, name in enumerate(table.columns)
+    )
+
+
+def _are_degrees(at: int, head: list[Row]) -> bool:
+    cells = [row.cells[at].strip().lower() for row in head]
+    return 2 * sum(x in VERDICTS or x.replace(".", "").isdigit() for x in cells) > len(cells)
+
+
 def _is_label(question: int, at: int | None, head: list[Row]) -> bool:
     """Whether a column beside questions and answers judges them, and is not a FAQ's own tag."""
     if at is None:
         return False
-    cells = [row.cells[at].strip().lower() for row in head]
-    if 2 * sum(cell in VERDICTS or cell.replace(".", "").isdigit() for cell in cells) > len(cells):
-        return True
-    return 2 <= len(set(cells)) <= 5 and 2 * len({row.cells[question] for row in head}) <= len(head)
+    grades, questions = ({row.cells[x].strip().lower() for row in head} for x in (at, question))
+    return _are_degrees(at, head) or (2 <= len(grades) <= 5 and 2 * len(questions) <= len(head))
 
 
 def _guessed(table: Table, head: list[Row], path: str) -> tuple[int, int, int | None, None]:
     """With no known names: two texts, and maybe a label, which may follow a column of ids."""
-    columns = list(range(len(table.columns)))
-    if len(columns) == 4 and all(row.cells[0].strip().isdigit() for row in head):
+    sizes = [
+        sum(len(row.cells[at].strip().encode()) for row in head) for at in range(len(table.columns))
+    ]
+    columns = [at for at, size in enumerate(sizes) if size]
+    if len(columns) == 4 and all(row.cells[columns[0]].strip().isdigit() for row in head):
         del columns[0]
-    if len(columns) == 2:
-        return 0, 1, None, None
-    if len(columns) != 3:
+    label = min(columns[::-1], key=sizes.__getitem__) if len(columns) == 3 else None
+    texts = [at for at in columns if at != label and not _are_degrees(at, head)]
+    if len(texts) != 2 or len(columns) > 3:
         raise SeqmatchError(
-            f"expected two texts and a label in each row, and found {len(columns)} column(s); "
-            "with other columns, head these three question, answer and label",
+            f"expected two texts and a label in each row, and found {len(texts)} column(s) of "
+            "text; with other columns, head these three question, answer and label",
             path=path,
-            line=head[0].line if head else None,
+            line=head[0].line,
         )
-    label = min(columns[::-1], key=lambda at: sum(len(row.cells[at].encode()) for row in head))
-    columns.remove(label)
-    return columns[0], columns[1], label, None
+    return texts[0], texts[1], label, None
 
 
 def _faq(path: str, encoding: str | None, sheet: str | None) -> Iterator[Group]:
