@@ -43,6 +43,11 @@ class Matcher:
         self.network, self.folder = network, folder
         self.settings = network.settings
         self.relation: Relation = relation or self.settings.relation or "answer"
+        self.addresses = None
+        if self.settings.addresses:
+            from seqmatch.matching.addresses import Addresses
+
+            self.addresses = Addresses()
 
     @classmethod
     def load(cls, model: str | PathLike[str] = "answer") -> Self:
@@ -98,11 +103,17 @@ class Matcher:
         parts = [self.read_answers(chunk).text_vectors() for chunk in chunks]
         return np.concatenate([np.zeros((0, self.network.dim), np.float32), *parts])
 
+    def as_read(self, texts: Sequence[str]) -> Sequence[str]:
+        """The texts as the network reads them: addresses in one spelling, others as they are."""
+        return self.addresses.as_read(texts) if self.addresses else texts
+
     def read_questions(self, texts: Sequence[str]) -> Reading:
+        if self.addresses:
+            return self.addresses.read(self.network, texts, self.settings.question_length)
         return self.network.read(texts, self.settings.question_length)
 
     def read_answers(self, texts: Sequence[str]) -> Reading:
-        return self.network.read(texts, self.settings.answer_length)
+        return self.network.read(self.as_read(texts), self.settings.answer_length)
 
     def compare(
         self,
@@ -118,7 +129,8 @@ class Matcher:
         """
         i, j = pairs
         logits = np.empty((len(i), len(self.settings.classes) or 1), np.float32)
-        at = 0
+        relation = "duplicate" if self.addresses else relation
+        verdicts, at = np.zeros(len(i), np.int64), 0
         for chunk in chunked(texts, len, 2 * _CHUNK):
             (here,) = ((at <= j) & (j < at + len(chunk))).nonzero()
             mine, theirs, at = i[here], j[here] - at, at + len(chunk)
@@ -132,8 +144,11 @@ class Matcher:
                 forth = self.network.cross(questions, others, (mine, theirs), relation)
                 back = self.network.cross(others, questions, (theirs, mine), relation)
                 logits[here] = (forth + back) / 2
+                if self.addresses:
+                    verdicts[here] = self.addresses.verdicts(questions, others, (mine, theirs))
         scale, shift = self.settings.calibration.get(relation, (1.0, 0.0))
-        return logits * np.float32(scale) + np.float32(shift)
+        logits = logits * np.float32(scale) + np.float32(shift)
+        return self.addresses.overruled(logits, verdicts) if self.addresses else logits
 
     def _checked(self, question: str, candidates: Iterable[str]) -> tuple[str, list[str]]:
         if isinstance(candidates, str):

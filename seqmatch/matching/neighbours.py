@@ -25,7 +25,7 @@ def describe(texts: Sequence[str], matcher: Matcher) -> Floats:
     vectors, at = np.empty((len(texts), dim + _SKETCH), np.float32), 0
     for chunk in chunked(texts, len, _CHUNK):
         vectors[at : at + len(chunk), :dim] = matcher.embed(chunk)
-        vectors[at : at + len(chunk), dim:] = _sketch(encode(chunk), rarity)
+        vectors[at : at + len(chunk), dim:] = _sketch(encode(matcher.as_read(chunk)), rarity)
         at += len(chunk)
     vectors *= np.float32(0.5**0.5)
     return vectors

@@ -35,6 +35,7 @@ class MatcherSettings:
     classes: tuple[str, ...] = ()  # of the softmax head; the score is the first's probability
     relation: Relation | None = None  # what `score` judges; None: as the data suggests
     relations: tuple[Relation, ...] = ()  # all that it was trained to judge
+    addresses: bool = False  # the texts are addresses: parse them, and let their parts overrule
 
     loss: Literal["both", "classification", "listwise", "hinge"] = "both"
     negatives: int = 6  # drawn for each question of a table that has only right answers

@@ -33,7 +33,8 @@ def load_training(
 
     pairs = PairSet.of([*groups, *given], settings)
     wanting = wants_negatives(pairs, [*groups, *given])
-    rng = np.random.default_rng(recipe.tables.get("training", {}).get("seed", 0))
+    seed = recipe.tables.get("training", {}).get("seed")  # a faulty one is reported with its table
+    rng = np.random.default_rng(seed if type(seed) is int and seed > 0 else 0)
     if given:
         train, dev = pairs.take(pairs.group < len(groups)), pairs.take(pairs.group >= len(groups))
     else:
@@ -42,6 +43,11 @@ def load_training(
         raise SeqmatchError("no pair matches, so there is nothing to learn", path=data.train[0])
     train = with_negatives(train, wanting[train.group], _POOL * settings.negatives, rng)
     dev = with_negatives(dev, wanting[dev.group], 2 * settings.negatives, rng, pool=pairs)
+    if settings.addresses:
+        from seqmatch.matching.addresses import Addresses
+
+        texts = Addresses().as_read(pairs.texts)
+        train, dev = replace(train, texts=texts), replace(dev, texts=texts)
     return settings, train, dev
 
 

@@ -1,0 +1,1 @@
+"""Builds the training files of the same-address matcher."""

@@ -1,0 +1,150 @@
+"""The numbers in an address, which tell one building, unit or room from the next.
+
+They are read by pattern, not by the element tagger, so that two addresses that differ in one
+number are always cut alike.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+STREET, BUILDING, UNIT, FLOOR, ROOM, UNKNOWN = "号", "栋", "单元", "楼", "室", ""
+
+_KINDS = {
+    **dict.fromkeys(("号楼", "#楼", "号栋", "号幢", "栋", "幢", "座", "#", "塔"), BUILDING),
+    **dict.fromkeys(("号单元", "单元", "梯"), UNIT),
+    **dict.fromkeys(("楼", "层", "/f", "f"), FLOOR),
+    **dict.fromkeys(("号房间", "号房", "号室", "房间", "室", "房", "户", "宿舍", "寝室"), ROOM),
+    **dict.fromkeys(("号院", "号"), STREET),
+    "号门": "门",
+    **{word: word for word in "门期区弄巷段排组队村"},
+}
+_INDOORS = (BUILDING, UNIT, FLOOR, ROOM, UNKNOWN, "门")
+_DIGITS = {char: n for n, char in enumerate("零一二三四五六七八九")} | {"〇": 0, "幺": 1, "两": 2}
+_TENS = {"十": 10, "百": 100, "千": 1000}
+_NUMERAL = f"[{''.join((*_DIGITS, *_TENS))}]"
+_SPELT = re.compile(
+    rf"(?<![0-9]){_NUMERAL}{{1,8}}(?=[号栋幢座楼层室期区弄巷段排组队梯杠-]|单元)"
+    rf"|(?<=[号栋幢座楼层元之杠-]){_NUMERAL}{{1,8}}(?=$|[ 房户])"
+)
+_DASH = re.compile(r"(?<=[0-9a-z]) ?(?:[-‐-―−_~杠一─]+|/(?!f)|号?之) ?(?=[0-9a-z])")
+_MARKS = re.compile(r"(?:[^\w#/-]|_)+")
+_IDLE = re.compile(r"(?<![0-9a-z]) | (?![0-9a-z])|(?<=[0-9])[ ](?=f\b)|第(?=[0-9])")
+_VALUE = r"(?:[0-9]++|(?<![a-z])[a-z](?![a-z]))"
+_SUFFIX = "|".join(sorted(_KINDS, key=len, reverse=True))
+_NUMBER = re.compile(
+    rf"(?P<values>(?:[负甲乙丙丁附]|[东西南北](?=[0-9]+(?:[栋幢座单]|号楼)))?"
+    rf"{_VALUE}(?:[- ]?{_VALUE}){{0,7}}?)"
+    rf"(?:(?P<suffix>{_SUFFIX})(?:(?<!f)|(?![0-9a-z]))|(?![- ]?{_VALUE}))(?P<more>[甲乙丙丁])?"
+    r"|(?P<side>[东西南北中甲乙丙丁左右])(?P<of>单元|[户栋幢座塔区楼])"
+)
+_PARTS = re.compile(r"[0-9]+|[^- ]")
+_ROAD = re.compile(r"(\w?\w)(?:路|街|道|巷|弄|胡同|段)$")
+_NO_DOOR = re.compile(r"米|m\b|公里|km|[国省县乡]道|小时|店|[路街]")
+_NO_HOUSE = re.compile("线|出?口")  # after 号
+
+
+class Number(NamedTuple):
+    kind: str
+    value: str
+    road: str = ""  # of a street number
+
+
+def tidy(folded: str) -> str:
+    """With digits for spelt numbers, one kind of dash, and spaces only between numbers."""
+    text = _SPELT.sub(lambda found: _in_digits(found[0]), folded)
+    return _IDLE.sub("", _MARKS.sub(" ", _DASH.sub("-", text))).strip("-/")
+
+
+def read_numbers(text: str) -> tuple[str, str, tuple[Number, ...]]:
+    """For a tidy text: it with one word for each kind, its words alone, and its numbers."""
+    numbers: list[Number] = []
+    written, words, at = "", "", 0
+    for found in _NUMBER.finditer(text):
+        suffix = found["suffix"] or found["of"] or ""
+        if (_NO_HOUSE if suffix else _NO_DOOR).match(text, found.end()):
+            continue
+        values, kind = found["values"] or found["side"], _KINDS.get(suffix, UNKNOWN)
+        if found["side"] and kind == FLOOR:
+            kind = BUILDING
+        road = _ROAD.search(text[max(found.start() - 4, 0) : found.start()])
+        numbers += _run(values + (found["more"] or ""), kind, road[1] if road else "")
+        words += text[at : found.start()]
+        written += text[at : found.start()] + values + kind + (found["more"] or "")
+        at = found.end()
+    return written + text[at:], (words + text[at:]).replace("-", ""), _settled(numbers)
+
+
+def unmatched(a: Sequence[Number], b: Sequence[Number]) -> tuple[list[Number], list[Number]]:
+    """The numbers of each address that the other lacks. Those of no known kind go by order."""
+    left, right = [x for x in a if x not in b], [y for y in b if y not in a]
+    plain = [x for x in a if not x.kind], [y for y in b if not y.kind]
+    if plain[0] != plain[1]:
+        left = [x for x in a if not x.kind or x not in b]
+        right = [y for y in b if not y.kind or y not in a]
+    lacking: list[Number] = []
+    skipped: list[Number] = []
+    for x in left:
+        same = (at for at, y in enumerate(right) if x.value == y.value and _may_be(x, y))
+        if (at := next(same, None)) is None:
+            lacking.append(x)
+        else:
+            skipped, right = skipped + right[:at], right[at + 1 :]
+    return lacking, skipped + right
+
+
+def rivals(x: Number, y: Number) -> bool:
+    """Whether two numbers would answer the same question, such as which room."""
+    if STREET in (x.kind, y.kind):
+        return x.kind == y.kind and x.road == y.road
+    return x.kind == y.kind or (not (x.kind and y.kind) and {x.kind, y.kind} <= {*_INDOORS})
+
+
+def _may_be(x: Number, y: Number) -> bool:
+    kinds = {x.kind, y.kind}
+    return len(kinds) == 1 or UNKNOWN in kinds or kinds in ({STREET, BUILDING}, {UNIT, "门"})
+
+
+def _run(values: str, kind: str, road: str) -> list[Number]:
+    """The numbers of a run such as 3-2-501, whose suffix tells the kind of the last."""
+    pieces = [_PARTS.findall(piece) for piece in re.split("[- ]", values)]
+    numbers = []
+    for at, parts in enumerate(pieces):
+        last = at == len(pieces) - 1
+        for part in parts:
+            if road and (kind == STREET or (at == 0 and not (kind and last))):
+                numbers.append(Number(STREET, part.lstrip("0") or "0", road))
+            else:
+                known = last and kind != STREET and (kind != ROOM or part.isdigit() or at == 0)
+                numbers.append(Number(kind if known else UNKNOWN, part))
+    return numbers
+
+
+def _settled(numbers: list[Number]) -> tuple[Number, ...]:
+    """Read numbers by their neighbours: 5楼01室 is room 501, and 3楼2单元 is in building 3."""
+    for at in range(1, len(numbers)):
+        (above, place, _), (kind, value, _) = numbers[at - 1 : at + 1]
+        ends = not any(later.value.isdigit() for later in numbers[at + 1 :])
+        if not kind and above in _INDOORS and ends and re.fullmatch("0[0-9]|[0-9]{3,4}", value):
+            kind = ROOM
+        if above == FLOOR and kind == ROOM and value.isdigit() and place.isdigit():
+            value = place + value.zfill(2) if len(value) <= 2 else value
+            if value[:-2].lstrip("0") == place.lstrip("0"):
+                numbers[at - 1] = Number(FLOOR, "")  # the room says it
+        elif above == FLOOR and kind in (UNIT, "门"):
+            numbers[at - 1] = Number(BUILDING, place)
+        numbers[at] = numbers[at]._replace(kind=kind, value=value)
+    kept = [x._replace(value=x.value.lstrip("0") or "0") for x in numbers if x.value]
+    return tuple(x for at, x in enumerate(kept) if not x.kind or x not in kept[:at])
+
+
+def _in_digits(spelt: str) -> str:
+    if _TENS.keys().isdisjoint(spelt):
+        return "".join(str(_DIGITS[char]) for char in spelt)
+    total = digit = 0
+    for char in spelt:
+        if char in _TENS:
+            total, digit = total + (digit or 1) * _TENS[char], 0
+        else:
+            digit = _DIGITS[char]
+    return str(total + digit)
