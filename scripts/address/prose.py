@@ -1,5 +1,6 @@
 """Real running text: sentences with no address, sentences to set one into, and given names."""
 
+import csv
 import json
 import re
 import tempfile
@@ -46,6 +47,7 @@ def gather(random: Random) -> dict[str, list[str]]:
         ),
         (sentences(data("csds-summaries", "gold_refs.txt").read_text("utf-8")), 2_000),
         (_queries(), 12_000),
+        (_enquiries(), 8_000),
     ]
     given = sorted({name[1:] for name in people if re.fullmatch("[一-鿿]{3}", name)})
     return {
@@ -82,6 +84,11 @@ def _column(folder: str, file: str, column: int) -> list[str]:
 def _queries() -> list[str]:
     lines = data("qbqtc", "dev.json").read_text("utf-8").splitlines()
     return [json.loads(line)["query"] for line in lines]
+
+
+def _enquiries() -> list[str]:
+    with data("xiamen-gov", "govline.csv").open(encoding="utf-8-sig", newline="") as file:
+        return [text for row in csv.DictReader(file) for text in sentences(row["content"])]
 
 
 def _dialogues() -> tuple[list[str], list[str]]:

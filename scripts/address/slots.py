@@ -12,6 +12,7 @@ from seqmatch.text import segment
 
 Material = Mapping[str, Sequence[str]]
 
+_NO_CITY = ("", "", "省直辖县级行政区划", "省直辖", "省直辖县级行政单位")  # as forms fill the gap
 _TEMPLATES = ("template", "answer", "place_sentence", "named_sentence")
 
 
@@ -71,7 +72,9 @@ class _Chains:
     def form_divisions(self, random: Random) -> str:
         """As a drop-down list gives them."""
         province, city, *below = random.choice(self._urban)[: random.choice((3, 3, 4))]
-        city = city or random.choice((province, province, "市辖区", ""))
+        city = city or random.choice(
+            (province, province, "市辖区", "") if province.endswith("市") else _NO_CITY
+        )
         province = _short(province, random) if random.random() < 0.25 else province
         gap = random.choice(("", "", "", " ", " ", " ", "/", "-", ",", " / ", ">", "，"))
         return gap.join(filter(None, (province, city, *below)))
@@ -93,6 +96,8 @@ def _written(chain: Sequence[str], random: Random) -> str:
     province, city, *below = chain
     if not city and province.endswith("市"):
         city = random.choice(("", "", "", "", "", province, province, "市辖区"))
+    elif not city:
+        city = random.choice(_NO_CITY)
     names = [name for name in (province, city, *below) if name]
     names = names[min(random.choices((0, 1, 2, 3), (52, 28, 16, 4))[0], len(names) - 1) :]
     if len(names) > 2 and random.random() < 0.15:

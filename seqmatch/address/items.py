@@ -16,8 +16,10 @@ _EDGES = f" \t\n,.。、;:!?~|/-—_=…\"'“”‘’「」『』{INVISIBLE}"
 _CLOSING = {"(": ")", "[": "]", "【": "】"}
 _CELL = re.compile(r"[^\t\n]+")
 _TAG = re.compile(r" ?[(\[【](\d{4})[)\]】]")
-# An extension or a postcode that the tagger has taken for part of the door.
-_NO_DOOR = re.compile(r"(?:[\[【]\d{4}[\]】]|分机号?:? ?\d+|(?<![栋幢座楼元])[ ,\t\n]\d{6})$")
+# An extension, a postcode or the next row's number that the tagger has taken for part of the door.
+_NO_DOOR = re.compile(
+    r"(?:[\[【]\d{4}[\]】]|分机号?:? ?\d+|(?<![栋幢座楼元])(?:[ ,]\d{6}|[\t\n][a-z]*\d+))$"
+)
 _LATE_EXTENSION = re.compile(
     r"(?:分机号?码?|(?<![左右周中运])转)[ :是为]{0,2}(\d{3,6})(?![\d米m元块])"
 )

@@ -1,9 +1,10 @@
 """Find the items of many texts: a small tagger screens them, and the large one reads the rest."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from seqmatch.address.divisions import Resolver
-from seqmatch.address.items import ADDRESS, Item, read_items
+from seqmatch.address.items import ADDRESS, NAME, Item, read_items
 from seqmatch.address.phones import find_phones, marked
 from seqmatch.errors import SeqmatchError
 from seqmatch.tagging.tagger import Tagger
@@ -47,6 +48,11 @@ class Reader:
 
     def _widened(self, folded: str, items: list[Item]) -> list[Item]:
         """No address starts inside a division's name: the rest may name another place."""
+        for number, (name, item) in reversed(list(enumerate(pairwise(items)))):
+            if (name.kind, item.kind, name.end) == (NAME, ADDRESS, item.start):
+                own = self._resolver.starts(folded, item.start)
+                if own and self._agree(folded[name.start : own]):
+                    items[number : number + 2] = [item._replace(start=name.start)]
         for number, item in enumerate(items):
             if item.kind != ADDRESS or not folded[item.start - 1 : item.start].isalpha():
                 continue
@@ -63,7 +69,8 @@ class Reader:
     def _agree(self, names: str) -> bool:
         """Whether a name that the tagger left out, such as a user's own, holds the next one."""
         resolution = self._resolver.resolve(names)
-        return resolution.end == len(names) and not resolution.conflicts and bool(resolution.city)
+        levels = {label for label, _, _ in resolution.mentions}
+        return resolution.end == len(names) and not resolution.conflicts and len(levels) > 1
 
     def _bare(self, texts: dict[int, str]) -> dict[int, Reading]:
         short = {at: text for at, text in texts.items() if len(text) <= _BARE_LENGTH}
