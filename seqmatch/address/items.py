@@ -124,7 +124,7 @@ def _postcodes(folded: str, items: list[Item]) -> list[Item]:
         start, end = found.span(found.lastindex or 0)
         at = bisect_left(items, (end,))
         before, after = items[max(at - 1, 0) : at], items[at : at + 1]
-        if before and before[0].end > start:
+        if (before and before[0].end > start) or not int(folded[start:end]):  # 000000 is a blank
             continue
         beside = [(item.end, start) for item in before]
         if not folded[start - 2 : start].rstrip().endswith((":", "码", "号")):

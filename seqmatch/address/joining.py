@@ -1,5 +1,6 @@
 """Join the parts of an address that a form or a chat gives apart: the region, then the rest."""
 
+import re
 from typing import NamedTuple
 
 from seqmatch.address.divisions import Resolution, Resolver
@@ -10,6 +11,8 @@ _LEVELS = {"province": 0, "city": 1, "district": 2, "zone": 2, "town": 3, "commu
 _INDOORS = {"building": 6, "unit": 7, "floor": 8, "room": 9}
 _RANKS = _LEVELS | _INDOORS
 _STREET = 5  # the rank of every other element
+_NEXT_ENTRY = re.compile(r"[\n;] ?\(?\d{1,2}[.、)]|[①-⑳]|另一|第[二三][个单件份]")
+_FIELD = re.compile("详|地区|省市|门牌")
 _APART = 120  # characters between two parts, at most
 
 
@@ -30,14 +33,14 @@ class Draft(NamedTuple):
         return surest._replace(start=min(self.parts).start, end=max(self.parts).end)
 
 
-def join(drafts: list[Draft], resolver: Resolver, region: str | None) -> list[Draft]:
+def join(folded: str, drafts: list[Draft], resolver: Resolver, region: str | None) -> list[Draft]:
     """The same addresses, with neighbours that complete each other made one."""
     joined = drafts[:1]
     for draft in drafts[1:]:
         last = joined[-1]
         whole = None
         one, other = last.extent, draft.extent
-        if one.party == other.party and other.start - one.end <= _APART:
+        if one.party == other.party and _near(folded[one.end : other.start]):
             if _leads(last, draft) or _continues(last, draft):
                 whole = _joined(last, draft, resolver, region)
             elif _first_rank(last) > _first_rank(draft) and (
@@ -51,6 +54,13 @@ def join(drafts: list[Draft], resolver: Resolver, region: str | None) -> list[Dr
         else:
             joined.append(draft)
     return joined
+
+
+def _near(between: str) -> bool:
+    """Whether the text between two parts leaves them one person's."""
+    return len(between) <= _APART and not (
+        _NEXT_ENTRY.search(between) and not _FIELD.search(between)
+    )
 
 
 def _is_region(draft: Draft) -> bool:

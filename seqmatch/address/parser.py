@@ -84,7 +84,10 @@ class AddressParser:
         cut = self._elements.raw_many([part for _, _, part in parts])
         for (at, item, part), (pieces, _) in zip(parts, cut, strict=True):
             drafts[at].append(drafted((item,), part, pieces, self._resolver, region))
-        joined = (join(row, self._resolver, region) if len(row) > 1 else row for row in drafts)
+        joined = (
+            join(text, row, self._resolver, region) if len(row) > 1 else row
+            for text, row in zip(folded, drafts, strict=True)
+        )
         return [*map(_parsed, texts, folded, joined, readings)]
 
 

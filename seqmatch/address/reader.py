@@ -1,5 +1,6 @@
 """Find the items of many texts: a small tagger screens them, and the large one reads the rest."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from seqmatch.tagging.tagger import Tagger
 
 _BARE_LENGTH = 100  # longer texts are not worth screening
 _BARE_SURENESS = 0.95
+_AFTER_DOOR = re.compile(r"(?<=[\d号室楼层栋幢座元)])[ \t\n,;、]+(?=[一-鿿]{2}[^\d\n]{2,40}\d)")
 _NAME_HEAD = 4  # characters before an address in which a division's name may start
 
 
@@ -43,8 +45,24 @@ class Reader:
             texts = [marked(folded[at], phones[at]) if self._marks else folded[at] for at in rest]
             for at, (spans, sureness) in zip(rest, self._spans.raw_many(texts), strict=True):
                 items = read_items(folded[at], spans, phones[at])
-                readings[at] = Reading(self._widened(folded[at], items), sureness)
+                readings[at] = Reading(
+                    self._parted(folded[at], self._widened(folded[at], items)), sureness
+                )
         return [readings[at] for at in range(len(folded))]
+
+    def _parted(self, folded: str, items: list[Item]) -> list[Item]:
+        """A list of bare addresses may come as one span: cut where divisions follow a door."""
+        parted = []
+        for item in items:
+            for gap in _AFTER_DOOR.finditer(folded, item.start, item.end):
+                rest = self._resolver.resolve(folded[gap.end() : min(gap.end() + 40, item.end)])
+                # One name alone may open a building's name, unless it is on a new line.
+                names = sum(end <= rest.end for _, _, end in rest.mentions)
+                if item.kind == ADDRESS and names + ("\n" in gap[0]) > 1:
+                    parted.append(item._replace(end=gap.start()))
+                    item = item._replace(start=gap.end())
+            parted.append(item)
+        return parted
 
     def _widened(self, folded: str, items: list[Item]) -> list[Item]:
         """No address starts inside a division's name: the rest may name another place."""
@@ -82,7 +100,8 @@ class Reader:
             if sureness >= _BARE_SURENESS and len(spans) == 1:
                 start, end, _, _ = spans[0]
                 if end - start == len(text.strip()) and (text[end - 1].isalnum() or _closed(text)):
-                    readings[at] = Reading([Item(start, end, ADDRESS, "", sureness)], 1, True)
+                    items = self._parted(text, [Item(start, end, ADDRESS, "", sureness)])
+                    readings[at] = Reading(items, 1, True)
         return readings
 
 

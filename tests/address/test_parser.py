@@ -12,7 +12,8 @@ from seqmatch import AddressParser, SeqmatchError, Tagger
 from seqmatch.tagging.tagger import MAX_TEXT
 from seqmatch.text import segment
 
-DEV = Path(__file__).parents[1] / "data" / "address-dev.jsonl"
+SETS = sorted((Path(__file__).parents[1] / "data").glob("address-dev*.jsonl"))
+DEV = SETS[-1]
 TEXTS = [json.loads(line)["text"] for line in DEV.read_text(encoding="utf-8").splitlines()]
 
 
@@ -30,8 +31,9 @@ def summary(parser, text):
     return [(a.text, a.name, a.phone, a.role) for a in parser.parse(text)]
 
 
-def test_development_messages(parser):
-    verdicts = judge(parser, DEV)
+@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
+def test_development_messages(parser, path):
+    verdicts = judge(parser, path)
     assert sum(verdict.right for verdict in verdicts) / len(verdicts) >= 0.97
     for kind in {verdict.row["kind"] for verdict in verdicts}:
         outcomes = [verdict.right for verdict in verdicts if verdict.row["kind"] == kind]
@@ -117,6 +119,18 @@ def test_a_split_form_is_one_address(parser, order):
     assert [text[start:end] for start, end in address.spans] == ["湖北省仙桃市", "沔阳大道6号2栋"]
     assert address.text == "湖北省仙桃市沔阳大道6号2栋"
     assert address.district.name == "仙桃市"
+
+
+@pytest.mark.parametrize("gap", ["\n", " ", "；", "\t"])
+def test_bare_addresses_in_a_row_stay_apart(parser, gap):
+    rows = ["武汉江岸区大连路7号", "云南红河州蒙自天马路8号3栋", "苏州盛泽镇舜新路9号"]
+    assert [address.text for address in parser.parse(gap.join(rows))] == rows
+
+
+def test_an_address_starts_at_the_first_character_of_a_division():
+    parser = AddressParser.load(names={"魔都": "上海市"})
+    assert parser.parse("寄到魔都徐汇区漕溪北路88号吧")[0].text == "魔都徐汇区漕溪北路88号"
+    assert parser.parse("回郭镇化肥厂桥")[0].district.name == "巩义市"
 
 
 def test_postcode_and_other_phones(parser):
