@@ -1,6 +1,6 @@
 """The networks that the paper compares MGSC with, each as a reader and a cross like MGSC's.
 
-Sizes follow their papers where those fit short texts, and are in docs/sources.md.
+Their sizes are ours, and are listed in docs/sources.md.
 """
 
 import math
@@ -20,7 +20,7 @@ from seqmatch.text.vocabulary import Vocabulary
 _FILTERS = 128  # ARC-I
 _HIDDEN, _STRONGEST = 50, 10  # MV-LSTM
 _PYRAMID = (3, 5)  # MatchPyramid's grid after dynamic pooling
-_SLICES, _STATE = 10, 10  # Match-SRNN
+_COMPARED, _SLICES, _STATE = 50, 10, 10  # Match-SRNN
 
 
 class _Words(Reader):
@@ -93,19 +93,23 @@ class MatchSrnn(nn.Module):
 
     def __init__(self, encoder: EncoderSettings, settings: MatcherSettings) -> None:
         super().__init__()
+        # The tensor's cost grows with the square of the dimension, so words are narrowed first.
+        self.narrow = nn.Linear(encoder.dim, _COMPARED, bias=False)
+        nn.init.orthogonal_(self.narrow.weight, max(encoder.dim / _COMPARED, 1) ** 0.5)
         # Each slice starts as a dot product, so that equal words stand out from the first step.
-        noise = torch.randn(encoder.dim, _SLICES, encoder.dim) / encoder.dim
-        self.tensor = nn.Parameter((torch.eye(encoder.dim)[:, None] + noise).flatten(1))
-        self.rows = nn.Linear(encoder.dim, _SLICES)
-        self.columns = nn.Linear(encoder.dim, _SLICES, bias=False)
+        noise = torch.randn(_COMPARED, _SLICES, _COMPARED) / _COMPARED
+        self.tensor = nn.Parameter((torch.eye(_COMPARED)[:, None] + noise).flatten(1))
+        self.rows = nn.Linear(_COMPARED, _SLICES)
+        self.columns = nn.Linear(_COMPARED, _SLICES, bias=False)
         self.gates = nn.Linear(3 * _STATE + _SLICES, 7 * _STATE)
         self.proposal = nn.Linear(3 * _STATE + _SLICES, _STATE)
         self.output = nn.Linear(_STATE, len(settings.classes) or 1)
 
     def forward(self, left: Side, right: Side, *_: Tensor) -> Tensor:
-        pairs, n, dim = left.states.shape
-        bilinear = (left.states @ self.tensor).view(pairs, -1, dim) @ right.states.transpose(1, 2)
-        linear = self.rows(left.states)[:, :, None] + self.columns(right.states)[:, None]
+        ours, theirs = self.narrow(left.states), self.narrow(right.states)
+        pairs, n, dim = ours.shape
+        bilinear = (ours @ self.tensor).view(pairs, -1, dim) @ theirs.transpose(1, 2)
+        linear = self.rows(ours)[:, :, None] + self.columns(theirs)[:, None]
         grid = (bilinear.view(pairs, n, _SLICES, -1).transpose(2, 3) + linear).relu()
         every = torch.arange(pairs, device=grid.device)
         last = self.scan(grid)[every, left.lengths + right.lengths - 2, left.lengths - 1]
