@@ -1,5 +1,6 @@
 """`seqmatch train`."""
 
+import glob
 import os
 import shlex
 import time
@@ -30,6 +31,7 @@ _TABLES = {
     "matcher": ("design", "maps", "head", "loss", "relation"),
     "training": ("seed", "epochs", "device"),
 }
+_HEADLINES = ("mrr", "accuracy", "precision", "recall")  # shown beside the deciding score
 _NEXT = {
     "tagger": 'seqmatch tag --model {} "TEXT"',
     "matcher": "seqmatch match --model {} QUESTIONS ANSWERS",
@@ -174,6 +176,9 @@ def _train(task: str, given: dict[str, Any]) -> None:
     recipe, name = _recipe(given), given["output"]
     _check_output(name, overwrite=given["overwrite"])
     progress = recipe.checkpoint(Path(name))
+    others = progress.parent.glob(f".{glob.escape(Path(name).resolve().name)}.*.checkpoint")
+    if not progress.exists() and any(others):
+        note("starting anew: the unfinished run for this output had other data or settings")
     if task == "matcher":
         _show_first_pair(recipe)
     # Small recurrent networks gain little from threads, and crawl when those share busy cores.
@@ -191,7 +196,11 @@ def _train(task: str, given: dict[str, Any]) -> None:
         "saved": name,
         **_learnt(name),
         "epoch": f"{outcome.best_epoch} was the best of {len(outcome.history)}",
-        "dev": ", ".join(f"{metric} {score:.3f}" for metric, score in outcome.scores.items()),
+        "dev": ", ".join(
+            f"{metric} {score:.3f}"
+            for at, (metric, score) in enumerate(outcome.scores.items())
+            if not at or metric.endswith(_HEADLINES)
+        ),
         "time": duration(time.monotonic() - began),
         "next": _NEXT[task].format(shlex.quote(name)),
         "test": f"seqmatch evaluate --model {shlex.quote(name)} FILE",

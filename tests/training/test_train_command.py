@@ -99,6 +99,12 @@ def test_a_resumed_run_gives_the_model_of_an_unbroken_one(task, name, unbroken, 
     assert [path.name for path in tmp_path.iterdir()] == ["m"]
 
 
+def test_a_run_with_other_settings_is_not_resumed(unbroken, tmp_path):
+    (tmp_path / ".m.0123abcd.checkpoint").write_bytes(b"another run's")
+    assert "starting anew" in run(*brief("matcher", tmp_path / "m")).stderr
+    assert config(tmp_path / "m") == config(unbroken / "matcher")
+
+
 @pytest.mark.parametrize("task", DATA)
 def test_the_seed_decides_the_model(task, unbroken, tmp_path):
     run(*brief(task, tmp_path / "m", "--seed", 0))
