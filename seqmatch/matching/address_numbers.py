@@ -19,7 +19,7 @@ _KINDS = {
     "号门": "门",
     **{word: word for word in "门期区弄巷段排组队村"},
 }
-_INDOORS = (BUILDING, UNIT, FLOOR, ROOM, UNKNOWN, "门")
+INDOORS = (BUILDING, UNIT, FLOOR, ROOM, UNKNOWN, "门")
 _DIGITS = {char: n for n, char in enumerate("零一二三四五六七八九")} | {"〇": 0, "幺": 1, "两": 2}
 _TENS = {"十": 10, "百": 100, "千": 1000}
 _NUMERAL = f"[{''.join((*_DIGITS, *_TENS))}]"
@@ -97,7 +97,7 @@ def rivals(x: Number, y: Number) -> bool:
     """Whether two numbers would answer the same question, such as which room."""
     if STREET in (x.kind, y.kind):
         return x.kind == y.kind and x.road == y.road
-    return x.kind == y.kind or (not (x.kind and y.kind) and {x.kind, y.kind} <= {*_INDOORS})
+    return x.kind == y.kind or (not (x.kind and y.kind) and {x.kind, y.kind} <= {*INDOORS})
 
 
 def _may_be(x: Number, y: Number) -> bool:
@@ -125,7 +125,7 @@ def _settled(numbers: list[Number]) -> tuple[Number, ...]:
     for at in range(1, len(numbers)):
         (above, place, _), (kind, value, _) = numbers[at - 1 : at + 1]
         ends = not any(later.value.isdigit() for later in numbers[at + 1 :])
-        if not kind and above in _INDOORS and ends and re.fullmatch("0[0-9]|[0-9]{3,4}", value):
+        if not kind and above in INDOORS and ends and re.fullmatch("0[0-9]|[0-9]{3,4}", value):
             kind = ROOM
         if above == FLOOR and kind == ROOM and value.isdigit() and place.isdigit():
             value = place + value.zfill(2) if len(value) <= 2 else value

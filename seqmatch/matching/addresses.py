@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from hashlib import shake_128
 from itertools import product
 
 import numpy as np
@@ -15,6 +16,7 @@ from seqmatch.address.results import Parsed
 from seqmatch.matching.address_numbers import (
     BUILDING,
     FLOOR,
+    INDOORS,
     ROOM,
     STREET,
     UNIT,
@@ -52,10 +54,27 @@ class Site:
     numbers: tuple[Number, ...]
     places: tuple[Place, ...]  # the divisions that it may be in
 
+    @property
+    def door(self) -> str:
+        """The numbers that every writing has: the first and last indoors, or the street's."""
+        values = [x.value for x in self.numbers if x.kind in INDOORS]
+        values = values or [x.value for x in self.numbers if x.kind == STREET]
+        return " ".join(values[:1] + values[-1:])
+
 
 @dataclass(frozen=True)
 class SiteReading(Reading):
     sites: Sequence[Site]
+
+    def text_vectors(self) -> Floats:
+        """With a hash of the door mixed in, or a room's neighbours would crowd out its twin."""
+        vectors = super().text_vectors()
+        count, dim = vectors.shape
+        hashes = b"".join(shake_128(site.door.encode()).digest(dim) for site in self.sites)
+        signs = (np.frombuffer(hashes, np.int8).reshape(count, dim) < 0) - np.float32(0.5)
+        vectors += signs * (2.6 / dim**0.5) * vectors.any(axis=1, keepdims=True)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-8)
+        return vectors
 
 
 class Addresses:
@@ -83,6 +102,13 @@ class Addresses:
     def verdicts(self, left: Reading, right: Reading, pairs: tuple[Ints, Ints]) -> list[Verdict]:
         assert isinstance(left, SiteReading) and isinstance(right, SiteReading)
         return [verdict(left.sites[i], right.sites[j]) for i, j in zip(*pairs, strict=True)]
+
+    def possible(
+        self, texts: Sequence[str], pairs: Sequence[tuple[int, int]]
+    ) -> list[tuple[int, int]]:
+        """The pairs that no rule keeps apart, which costs far less to tell than a score."""
+        sites = self.sites(texts)
+        return [(i, j) for i, j in pairs if verdict(sites[i], sites[j]) <= Verdict.SAME]
 
     def overruled(self, logits: Floats, found: Ints) -> Floats:
         """Logits [pairs, outputs] that obey the verdicts. Outputs run from same to different."""

@@ -13,9 +13,11 @@ from seqmatch.matching.shortlist import wording_relation
 from seqmatch.text.normalize import check_text
 
 NEIGHBOURS = 5
+ADDRESS_NEIGHBOURS = 12  # the nearest are often another unit's or another city's
 WITNESSES = 4  # a group's first members, all of which a newcomer must match
 
 _FAR = 0.3  # neighbours that are no nearer than this are not worth MGSC's time
+_CERTAIN = 0.9999
 
 _Pair = tuple[int, int]
 
@@ -63,8 +65,11 @@ def dedupe(
     copies = list(spellings.values())
     distinct = [given[places[0]] for places in copies]
     judge = _Judge(distinct, matcher)
-    pairs, nearness = near_pairs(describe(distinct, matcher), NEIGHBOURS)
+    count = ADDRESS_NEIGHBOURS if matcher.addresses else NEIGHBOURS
+    pairs, nearness = near_pairs(describe(distinct, matcher), count)
     links = [(a, b) for a, b in pairs[nearness > _FAR].tolist()]
+    if matcher.addresses:
+        links = matcher.addresses.possible(distinct, links)
     for joined in _merge(links, judge, min_score):
         scores = [1.0, *(judge.scores[joined[0], one] for one in joined[1:])]
         rated = zip(joined, scores, strict=True)
@@ -102,11 +107,13 @@ def _merge(links: list[_Pair], judge: _Judge, min_score: float) -> list[list[int
         busy: set[int] = set()
         trials: dict[_Pair, list[_Pair]] = {}
         later = []
+        # Certain copies go first, or each might take in a text that the other's rules out.
+        least = _CERTAIN if judge.scores[links[0]] >= _CERTAIN else 0
         for link in links:
             a, b = sorted(first_of[one] for one in link)
             if a == b or (a, b) in refused:
                 continue
-            if a not in busy and b not in busy:
+            if a not in busy and b not in busy and judge.scores[link] >= least:
                 busy.update((a, b))
                 witnesses = groups[a][:WITNESSES]
                 trials[a, b] = [(min(x, y), max(x, y)) for x in witnesses for y in groups[b]]

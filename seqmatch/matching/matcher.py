@@ -108,12 +108,10 @@ class Matcher:
         return self.addresses.as_read(texts) if self.addresses else texts
 
     def read_questions(self, texts: Sequence[str]) -> Reading:
-        if self.addresses:
-            return self.addresses.read(self.network, texts, self.settings.question_length)
-        return self.network.read(texts, self.settings.question_length)
+        return self._read(texts, self.settings.question_length)
 
     def read_answers(self, texts: Sequence[str]) -> Reading:
-        return self.network.read(self.as_read(texts), self.settings.answer_length)
+        return self._read(texts, self.settings.answer_length)
 
     def compare(
         self,
@@ -149,6 +147,11 @@ class Matcher:
         scale, shift = self.settings.calibration.get(relation, (1.0, 0.0))
         logits = logits * np.float32(scale) + np.float32(shift)
         return self.addresses.overruled(logits, verdicts) if self.addresses else logits
+
+    def _read(self, texts: Sequence[str], window: int) -> Reading:
+        if self.addresses:
+            return self.addresses.read(self.network, texts, window)
+        return self.network.read(texts, window)
 
     def _checked(self, question: str, candidates: Iterable[str]) -> tuple[str, list[str]]:
         if isinstance(candidates, str):

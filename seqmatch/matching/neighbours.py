@@ -25,9 +25,10 @@ def describe(texts: Sequence[str], matcher: Matcher) -> Floats:
     vectors, at = np.empty((len(texts), dim + _SKETCH), np.float32), 0
     for chunk in chunked(texts, len, _CHUNK):
         vectors[at : at + len(chunk), :dim] = matcher.embed(chunk)
-        vectors[at : at + len(chunk), dim:] = _sketch(encode(matcher.as_read(chunk)), rarity)
+        vectors[at : at + len(chunk), dim:] = _sketch(encode(chunk), rarity)
         at += len(chunk)
-    vectors *= np.float32(0.5**0.5)
+    meaning = 0.8 if matcher.addresses else 0.5  # an address's characters depend on its spelling
+    vectors *= np.sqrt([meaning, 1 - meaning], dtype=np.float32).repeat([dim, _SKETCH])
     return vectors
 
 
