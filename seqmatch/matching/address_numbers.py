@@ -20,7 +20,8 @@ _KINDS = {
     **{word: word for word in "门期区弄巷段排组队村"},
 }
 INDOORS = (BUILDING, UNIT, FLOOR, ROOM, UNKNOWN, "门")
-_DIGITS = {char: n for n, char in enumerate("零一二三四五六七八九")} | {"〇": 0, "幺": 1, "两": 2}
+_SPELLINGS = ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖", "〇幺两")
+_DIGITS = {char: n for row in _SPELLINGS for n, char in enumerate(row)}
 _TENS = {"十": 10, "百": 100, "千": 1000}
 _NUMERAL = f"[{''.join((*_DIGITS, *_TENS))}]"
 _SPELT = re.compile(
@@ -30,6 +31,7 @@ _SPELT = re.compile(
 _DASH = re.compile(r"(?<=[0-9a-z]) ?(?:[-‐-―−_~杠一─]+|/(?!f)|号?之) ?(?=[0-9a-z])")
 _MARKS = re.compile(r"(?:[^\w#/-]|_)+")
 _IDLE = re.compile(r"(?<![0-9a-z]) | (?![0-9a-z])|(?<=[0-9])[ ](?=f\b)|第(?=[0-9])")
+_SIDE_DOOR = re.compile(r"(?<=[0-9][楼层])([左右东西南北中])[门侧边手]*$")
 _VALUE = r"(?:[0-9]++|(?<![a-z])[a-z](?![a-z]))"
 _SUFFIX = "|".join(sorted(_KINDS, key=len, reverse=True))
 _NUMBER = re.compile(
@@ -53,7 +55,8 @@ class Number(NamedTuple):
 def tidy(folded: str) -> str:
     """With digits for spelt numbers, one kind of dash, and spaces only between numbers."""
     text = _SPELT.sub(lambda found: _in_digits(found[0]), folded)
-    return _IDLE.sub("", _MARKS.sub(" ", _DASH.sub("-", text))).strip("-/")
+    text = _IDLE.sub("", _MARKS.sub(" ", _DASH.sub("-", text))).strip("-/")
+    return _SIDE_DOOR.sub(r"\1户", text)
 
 
 def read_numbers(text: str) -> tuple[str, str, tuple[Number, ...]]:

@@ -17,7 +17,6 @@ ADDRESS_NEIGHBOURS = 12  # the nearest are often another unit's or another city'
 WITNESSES = 4  # a group's first members, all of which a newcomer must match
 
 _FAR = 0.3  # neighbours that are no nearer than this are not worth MGSC's time
-_CERTAIN = 0.9999
 
 _Pair = tuple[int, int]
 
@@ -107,13 +106,11 @@ def _merge(links: list[_Pair], judge: _Judge, min_score: float) -> list[list[int
         busy: set[int] = set()
         trials: dict[_Pair, list[_Pair]] = {}
         later = []
-        # Certain copies go first, or each might take in a text that the other's rules out.
-        least = _CERTAIN if judge.scores[links[0]] >= _CERTAIN else 0
         for link in links:
             a, b = sorted(first_of[one] for one in link)
             if a == b or (a, b) in refused:
                 continue
-            if a not in busy and b not in busy and judge.scores[link] >= least:
+            if a not in busy and b not in busy:
                 busy.update((a, b))
                 witnesses = groups[a][:WITNESSES]
                 trials[a, b] = [(min(x, y), max(x, y)) for x in witnesses for y in groups[b]]

@@ -69,6 +69,8 @@ def test_the_rules(addresses, others, expected):
         ("漕溪路100弄8号", "漕溪路101弄8号"),
         ("建国路甲8号", "建国路乙8号"),
         ("幸福小区4号楼3楼东户", "幸福小区4号楼3楼西户"),
+        ("幸福小区4号楼五楼左", "幸福小区4号楼五楼右手边"),
+        ("幸福小区3栋壹单元", "幸福小区3栋贰单元"),
         ("东莞市长安镇振兴路8号", "东莞市虎门镇振兴路8号"),
     ],
 )
@@ -122,8 +124,9 @@ def test_every_way_in_obeys_the_rules(matcher):
             len(entries)
         ]
     # The two shorter writings share no name, so a group need not take both.
-    grouped = set(dedupe([HOME, *wrong, *right], matcher)[0].texts)
+    grouped = set(dedupe([HOME, *NEIGHBOURS, *right], matcher)[0].texts)
     assert {HOME, *RESPELT} < grouped <= {HOME, *right}
+    assert len(dedupe([HOME, *ELSEWHERE], matcher)) == 3
 
 
 def test_each_room_finds_its_twin_in_a_full_estate(matcher):
