@@ -8,7 +8,6 @@ import os
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
-import csv
 import json
 import math
 import random
@@ -24,7 +23,8 @@ import numpy as np
 
 from benchmarks import matching_sets as sets
 from benchmarks.matching_baselines import LEXICAL, Scorer, minilm, minilm_seconds, overlap
-from scripts.matching.sources import DevFaq, Intent, dev_faqs
+from scripts.matching.sources import DevFaq, Intent
+from scripts.matching.trials import train_on, written_faqs
 from scripts.public import news
 from seqmatch.matching.entries import Entry
 from seqmatch.matching.index import Index
@@ -161,15 +161,11 @@ def adapt(run: Run) -> Figures:
 
     It sees three rows in four, and of those only the wordings that are indexed.
     """
-    written = [faq for faq in dev_faqs().values() if faq.entries[0].questions]
+    written = written_faqs()
     seen = [x for faq in written for at, x in enumerate(faq.entries) if at % 4]
     with TemporaryDirectory() as folder:
-        table, tuned = Path(folder, "faq.csv"), Path(folder, "tuned")
-        with table.open("w", encoding="utf-8", newline="") as file:
-            rows = [(question, x.answer) for x in seen for question in x.questions]
-            csv.writer(file).writerows([("question", "answer"), *rows])
-        start = os.times().children_user
-        _python("seqmatch", "train", "matcher", table, "--init", run.model, "--output", tuned)
+        tuned, start = Path(folder, "tuned"), os.times().children_user
+        train_on(seen, tuned, "--init", run.model)
         spent = {"CPU-seconds to train": os.times().children_user - start}
         new = np.array([at % 4 == 0 for faq in written for _, at in faq.queries])
         for name, model, cost in (("as shipped", run.model, {}), ("adapted", str(tuned), spent)):

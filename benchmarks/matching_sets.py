@@ -30,7 +30,7 @@ def intents(*, dev: bool) -> DevFaq:
     """Wordings alone: the intents' names are not given to any system."""
     if dev:
         return bank_faq()
-    wordings = defaultdict(list)
+    wordings: dict[str, list[str]] = defaultdict(list)
     for row in objects("telecom-faq", "train.json"):
         wordings[row["target"]] += row["questions"]
     names = list(wordings)

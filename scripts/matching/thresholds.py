@@ -1,6 +1,6 @@
 """Fit a search's fusion weights and its "no answer" threshold on the development FAQs.
 
-python -m scripts.matching.thresholds [--model FOLDER] [--write]
+python -m scripts.matching.thresholds [--model FOLDER | --narrow] [--write | --check]
 """
 
 import argparse
@@ -8,22 +8,33 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize  # type: ignore[import-untyped]
 
-from scripts.matching.trials import OFF_TOPIC, REMOVED, Trial, trials
+from scripts.matching.trials import (
+    OFF_TOPIC,
+    REMOVED,
+    Trial,
+    familiar_trials,
+    train_on,
+    trials,
+    written_faqs,
+)
 from seqmatch.matching import fusion
-from seqmatch.matching.collection import KINDS, Collection
+from seqmatch.matching.collection import KINDS, MANY, Collection
 from seqmatch.matching.fusion import RECALL, SCORE, Fusion
 from seqmatch.matching.matcher import Matcher, Scores
 from seqmatch.matching.shortlist import EFFORT, shortlists
 from seqmatch.text.units import Floats
 
-KEPT = 0.9  # of the right answers, the share that the threshold lets through
-
 _RECALLED = 300  # of a large collection, the topics that the recall weights are fitted on
-_SIGNED = ("rivals", "bias")  # every other weight is held at 0 or above
+# Other weights are held at 0 or above. At -1, rivals that are all right would refuse each other.
+_FLOORS = {"rivals": -0.6, "bias": None}
+# The development FAQs are nearer to the training data than a user's will be, so BM25 keeps a say.
+_FLOORS |= dict.fromkeys(("answer bm25", "wording bm25", "pooled bm25"), 1.0)
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,7 @@ class Query:
     truth: int  # a line, REMOVED or OFF_TOPIC
     features: Floats  # [topics, features]
     right: Floats  # 1 for the right topic, if it is among them
+    judged: bool = True  # whether the others are known to be wrong
 
 
 def recall_queries(trial: Trial, collection: Collection) -> Iterable[Query]:
@@ -52,7 +64,9 @@ def score_queries(
     lists = shortlists(collection, weights, [question for question, _ in trial.queries], 3, effort)
     for (_, truth), found in zip(trial.queries, lists, strict=True):
         right = _right(trial, collection, truth)[found.topics]
-        yield Query(trial.family, collection.kinds[0], truth, found.features, right)
+        # In a large public set, others besides the labelled entry are often right too.
+        judged = truth <= 0 or len(collection) <= MANY or trial.family.startswith("written")
+        yield Query(trial.family, collection.kinds[0], truth, found.features, right, judged)
 
 
 def _right(trial: Trial, collection: Collection, truth: int) -> Floats:
@@ -75,6 +89,7 @@ def fit(queries: Sequence[Query], names: Sequence[str], *, calibrated: bool) -> 
     worth /= worth.sum()
     answered = np.add.reduceat(y, firsts)
     ranked = worth * answered if calibrated else worth
+    known = worth.repeat(sizes) * np.maximum(np.repeat([q.judged for q in queries], sizes), y)
     centre = x.mean(axis=0) * (np.array(names) != "bias")
     x -= centre
     # Features that say the same share their weight, which then suits other models too.
@@ -87,11 +102,13 @@ def fit(queries: Sequence[Query], names: Sequence[str], *, calibrated: bool) -> 
         value = ranked @ (total - np.add.reduceat(z * y, firsts))
         slope = ranked.repeat(sizes) * (np.exp(z - total.repeat(sizes)) - y)
         if calibrated:
-            value += worth.repeat(sizes) @ (np.logaddexp(z, 0) - z * y)
-            slope += worth.repeat(sizes) * (np.exp(z - np.logaddexp(z, 0)) - y)
+            value += known @ (np.logaddexp(z, 0) - z * y)
+            slope += known * (np.exp(z - np.logaddexp(z, 0)) - y)
         return value + penalty @ weights**2, slope @ x + 2 * penalty * weights
 
-    bounds = [(None if name in _SIGNED else 0, None) for name in names]
+    bounds = [
+        (_FLOORS.get(name, 0) if x[:, at].any() else 0, None) for at, name in enumerate(names)
+    ]
     weights = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x
     weights[names.index("bias")] -= centre @ weights
     return {name: round(float(w), 3) for name, w in zip(names, weights, strict=True) if w}
@@ -124,20 +141,43 @@ def report(results: dict[str, Scores], threshold: float) -> None:
     for family, rows in (*results.items(), ("all", np.concatenate([*results.values()]))):
         truth, score, right, recalled = rows.T
         passed = score >= threshold
-        parts = (recalled[truth > 0], right[truth > 0], passed[right > 0])
-        parts += (~passed[truth == REMOVED], ~passed[truth == OFF_TOPIC], score, right)
+        parts = [recalled[truth > 0], right[truth > 0], passed[right > 0]]
+        parts += [~passed[truth == REMOVED], ~passed[truth == OFF_TOPIC], score, right]
         print(f"{family:32}{len(rows):8}", *(f"{part.mean():9.1%}" for part in parts))
+
+
+def best_threshold(results: dict[str, Scores]) -> float:
+    """Where the share of right answers kept, plus that of unanswerable queries refused, peaks."""
+    truth, score, right, _ = np.concatenate([*results.values()]).T
+    choices = np.arange(5, 81) / 100
+    passed = score > choices[:, None]
+    merit = passed[:, right > 0].mean(axis=1) - passed[:, truth <= 0].mean(axis=1)
+    # The peak is flat and noisy: take the lowest threshold that is nearly as good.
+    return float(choices[(merit >= merit.max() - 0.01).argmax()])
+
+
+def narrow_matcher() -> Matcher:
+    """A model such as a user trains from nothing, on the indexed wordings of the written FAQs."""
+    with TemporaryDirectory() as folder:
+        train_on([x for faq in written_faqs() for x in faq.entries], Path(folder, "narrow"))
+        return Matcher.load(Path(folder, "narrow"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="answer")
-    parser.add_argument("--write", action="store_true", help=f"replace {fusion.PATH.name}")
-    parser.add_argument("--check", action="store_true", help="only report on the shipped weights")
+    parser.add_argument("--narrow", action="store_true", help="fit the weights for small models")
+    parser.add_argument("--write", action="store_true", help=f"update {fusion.PATH.name}")
+    parser.add_argument("--check", action="store_true", help="only report on the present weights")
     arguments = parser.parse_args()
-    matcher = Matcher.load(arguments.model)
-    built = [(trial, Collection(trial.entries, matcher)) for trial in trials()]
-    table = json.loads(fusion.PATH.read_bytes())
+    matcher = narrow_matcher() if arguments.narrow else Matcher.load(arguments.model)
+    chosen = [*trials()]
+    if arguments.narrow:  # such a model is used on its own field
+        chosen = [trial for trial in chosen if trial.family.startswith("written")]
+        chosen += familiar_trials()
+    built = [(trial, Collection(trial.entries, matcher)) for trial in chosen]
+    tables = json.loads(fusion.PATH.read_bytes())
+    table = tables[fusion.breadth(matcher)]
     if not arguments.check:
         recalled = [query for pair in built for query in recall_queries(*pair)]
         table["recall"] = fit_kinds(recalled, RECALL, calibrated=False)
@@ -146,12 +186,11 @@ def main() -> None:
         table["score"] = fit_kinds(queries, SCORE, calibrated=True)
     results = outcomes(queries, Fusion.from_dict(table))
     if not arguments.check:
-        _, score, right, _ = np.concatenate([*results.values()]).T
-        table["threshold"] = round(float(np.quantile(score[right > 0], 1 - KEPT)), 2)
-        print(json.dumps(table))
+        table["threshold"] = best_threshold(results)
+        print(fusion.breadth(matcher), json.dumps(table))
     report(results, table["threshold"])
     if arguments.write:
-        fusion.PATH.write_text(json.dumps(table, indent=1) + "\n")
+        fusion.PATH.write_text(json.dumps(tables, indent=1) + "\n")
 
 
 if __name__ == "__main__":

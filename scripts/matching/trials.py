@@ -1,16 +1,21 @@
 """Development FAQs in the shapes that users bring: large and small, with and without wordings."""
 
+import csv
 import random
-from collections.abc import Iterator, Sequence
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from scripts.matching.sources import DevFaq, Intent, allowed, comma, dev_faqs
+from seqmatch.matching.collection import MANY
 from seqmatch.matching.entries import Entry
 
 REMOVED, OFF_TOPIC = 0, -1  # in place of a right line
 
-_QUERIES = 100
-_STRAYS = 12
+_QUERIES, _LARGE_QUERIES = 100, 250
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class Trial:
     queries: list[tuple[str, int]]  # with the right entry's line
 
 
+@cache
 def bank_faq() -> DevFaq:
     """Real customers' questions, many to an intent: the linked duplicates of BQ's dev set."""
     linked: dict[str, list[str]] = {}
@@ -48,10 +54,46 @@ def trials() -> Iterator[Trial]:
             yield _trial(f"public: {name}", faq, "answers", None, strays, draw)
             for rows in (10, 40):
                 yield _trial("public: 10 or 40 answers", faq, "answers", rows, strays, draw)
-    bank, strays = bank_faq(), [q for faq in faqs.values() for q, _ in faq.queries[:100]]
+    bank = bank_faq()
+    yield _trial(
+        "written: all answers", _joined(), "answers", None, [q for q, _ in bank.queries], draw
+    )
+    strays = [q for faq in faqs.values() for q, _ in faq.queries[:100]]
     for rows in (20, 30, 40):
-        for shape in ("questions", "labels", "one question"):
+        for shape in ("questions", "labels", "titles", "one question"):
             yield _trial(f"bank: {shape}", bank, shape, rows, strays, draw)
+
+
+def familiar_trials() -> Iterator[Trial]:
+    """The indexed wordings as queries: what a model that was trained on them is asked first."""
+    draw = random.Random(0)
+    for faq in written_faqs():
+        asked = [(q, at) for at, intent in enumerate(faq.entries) for q in intent.questions]
+        familiar = DevFaq(faq.entries, draw.sample(asked, min(len(asked), 60)))
+        strays = [q for q, _ in bank_faq().queries]
+        yield _trial("written: trained on", familiar, "answers", None, strays, draw)
+
+
+def written_faqs() -> list[DevFaq]:
+    return [faq for faq in dev_faqs().values() if faq.entries[0].questions]
+
+
+def train_on(intents: Iterable[Intent], output: Path, *options: str) -> None:
+    """Run `train matcher` on a table of these intents, as a user would."""
+    table = output.with_suffix(".csv")
+    with table.open("w", encoding="utf-8", newline="") as file:
+        rows = [(question, intent.answer) for intent in intents for question in intent.questions]
+        csv.writer(file).writerows([("question", "answer"), *rows])
+    command = ["seqmatch", "train", "matcher", str(table), "--output", str(output), *options]
+    subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
+
+
+def _joined() -> DevFaq:
+    joined = DevFaq([], [])
+    for faq in written_faqs():
+        joined.queries.extend((q, at + len(joined.entries)) for q, at in faq.queries)
+        joined.entries.extend(faq.entries)
+    return joined
 
 
 def _broad(faq: DevFaq) -> DevFaq:
@@ -78,8 +120,9 @@ def _trial(
     kept = [at for at in (asked if rows else range(len(faq.entries))) if at not in removed]
     entries = [_entry(faq.entries[at], shape, at + 1) for at in kept]
     queries = [(q, REMOVED if at in removed else at + 1) for q, at in faq.queries if at in asked]
-    queries = draw.sample(queries, min(len(queries), _QUERIES))
-    queries += [(q, OFF_TOPIC) for q in draw.sample(strays, min(_STRAYS, len(queries) // 4))]
+    most = _LARGE_QUERIES if len(entries) > MANY else _QUERIES
+    queries = draw.sample(queries, min(len(queries), most))
+    queries += [(q, OFF_TOPIC) for q in draw.sample(strays, len(queries) // 4)]
     return Trial(family, entries, queries)
 
 
@@ -89,5 +132,7 @@ def _entry(intent: Intent, shape: str, line: int) -> Entry:
         return Entry(intent.answer, (), line)
     if "question" in shape:
         return Entry(wordings[0], wordings, line)
+    if shape == "titles":  # the answer column names the intent
+        return Entry(wordings[0], wordings[1:], line)
     # An answer may say nothing of its question: a label, a link, or "ask our staff".
     return Entry(f"请见第{line}条" if shape == "labels" else intent.answer, wordings, line)

@@ -14,13 +14,15 @@ from seqmatch.matching.votes import votes
 from seqmatch.text.normalize import check_text
 from seqmatch.text.units import Floats, Ints
 
-KINDS = ("answers", "questions", "both")  # what a topic has to be found by
+KINDS = ("answers", "questions", "both", "many answers")  # what a topic has to be found by
+MANY = 150  # answers, beyond which their own statistics tell rare terms from common ones
 EVIDENCE = (
-    *("answer cosine", "answer bm25"),
-    *("wording cosine", "wording bm25", "centre cosine", "pooled bm25", "votes", "answer votes"),
+    *("answer cosine", "answer bm25", "answer votes"),
+    *("wording cosine", "wording bm25", "centre cosine", "pooled bm25", "wording votes"),
 )
 
-_VOTERS = 64
+_VOTERS, _ANSWER_VOTERS = 64, 16
+_VOTING = 2_000  # characters of an answer that its vote goes by
 _SPELT = 16  # of the nearest wordings, those that might be the question itself
 
 
@@ -62,7 +64,8 @@ class Collection:
         self.starts = np.array(starts)
         sizes = np.diff(self.starts)
         has_answer = np.array([bool(answer) for answer in self.answers], bool)
-        self.kinds = np.where(sizes > 0, 1 + has_answer, 0)
+        alone = KINDS.index("many answers" if has_answer.sum() > MANY else "answers")
+        self.kinds = np.where(sizes > 0, 1 + has_answer, alone)
         self._answered, self._asked = has_answer.nonzero()[0], sizes.nonzero()[0]
 
         answers = list(filter(None, self.answers))
@@ -93,36 +96,34 @@ class Collection:
         """For one question, given also as its `Units.keys` and its vector."""
         topics = np.zeros((len(EVIDENCE), len(self)), np.float32)
         answers, wordings = np.split(self._vectors.cosines(vector), [len(self._answered)])
-        cover = self.answer_terms.cover(keys)
-        topics[0, self._answered] = answers
-        topics[1, self._answered] = cover
-        near = highest(answers + 2 * cover, 16)
+
+        def poll(texts: list[str], rows: Ints, lexicon: Lexicon) -> Floats:
+            units = self.matcher.network.vocabulary.encode([question, *texts])
+            return votes(units, np.vstack([vector, self._vectors.take(rows)]), lexicon.rarity)
+
+        # BM25 counts by its root: the first terms that a text shares say the most.
         if len(self.answer_terms.postings):
-            at = self._answered[near]
-            units = self.matcher.network.vocabulary.encode(
-                [question, *(self.answers[t] for t in at)]
-            )
-            topics[7, at] = votes(
-                units, np.vstack([vector, self._vectors.take(near)]), self.answer_terms.rarity
-            )
+            cover = np.sqrt(self.answer_terms.cover(keys))
+            topics[0, self._answered], topics[1, self._answered] = answers, cover
+            near = highest(answers + 2 * cover, _ANSWER_VOTERS)
+            texts = [self.answers[topic][:_VOTING] for topic in self._answered[near].tolist()]
+            topics[2, self._answered[near]] = poll(texts, near, self.answer_terms)
         if not len(self.wording_terms.postings):
             return Evidence(topics, wordings, None)
 
-        cover = self.wording_terms.cover(keys)
+        cover = np.sqrt(self.wording_terms.cover(keys))
         if self._pooled_terms is self.wording_terms:  # no topic has a second wording
-            topics[2:6, self._asked] = wordings, cover, wordings, cover
+            topics[3:7, self._asked] = wordings, cover, wordings, cover
         else:
-            firsts, pooled = self.starts[self._asked], self._pooled_terms.cover(keys)
+            firsts, pooled = self.starts[self._asked], np.sqrt(self._pooled_terms.cover(keys))
             best = (np.maximum.reduceat(values, firsts) for values in (wordings, cover))
             centre = np.add.reduceat(wordings, firsts) / self._spread
-            topics[2:6, self._asked] = *best, centre, pooled
-
+            topics[3:7, self._asked] = *best, centre, pooled
         nearness = wordings + cover
         near = highest(nearness, _VOTERS)
         texts = [self.wordings[at] for at in near.tolist()]
-        units = self.matcher.network.vocabulary.encode([question, *texts])
-        vectors = np.vstack([vector, self._vectors.take(near + len(answers))])
-        np.add.at(topics[6], self.topic_of(near), votes(units, vectors, self.wording_terms.rarity))
+        voted = poll(texts, near + len(answers), self.wording_terms)
+        np.add.at(topics[7], self.topic_of(near), voted)
         wanted = canonical(question)
         spelt = zip(near[:_SPELT].tolist(), map(canonical, texts), strict=False)
         return Evidence(topics, nearness, min((at for at, x in spelt if x == wanted), default=None))

@@ -2,13 +2,13 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from seqmatch.matching.collection import EVIDENCE, KINDS
+from seqmatch.matching.matcher import Matcher
 from seqmatch.text.units import Floats, Ints
 
 PATH = Path(__file__).with_name("fusion.json")  # written by scripts/matching/thresholds.py
@@ -16,6 +16,8 @@ PATH = Path(__file__).with_name("fusion.json")  # written by scripts/matching/th
 VERDICTS = ("answer logit", "wording logit", "agreement")
 RECALL = (*EVIDENCE, "bias")
 SCORE = (*EVIDENCE, *VERDICTS, "rivals", "bias")
+
+_BROAD = 3_000  # characters: about what it takes to read a newspaper
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Fusion:
         return logits
 
 
-@cache
-def shipped_fusion() -> Fusion:
-    return Fusion.from_dict(json.loads(PATH.read_bytes()))
+def breadth(matcher: Matcher) -> str:
+    """Which weights suit a model. One that has met few characters is trusted less with new text."""
+    known = set("".join(matcher.network.vocabulary.units))
+    return "broad" if len(known) >= _BROAD else "narrow"
+
+
+def fusion_for(matcher: Matcher) -> Fusion:
+    return Fusion.from_dict(json.loads(PATH.read_bytes())[breadth(matcher)])

@@ -16,7 +16,7 @@ from seqmatch.matching.collection import Collection, Encoded
 from seqmatch.matching.entries import Answer, Entry, Found
 from seqmatch.matching.explain import Explanation, explain
 from seqmatch.matching.faq import as_entry, read_faq
-from seqmatch.matching.fusion import SCORE, shipped_fusion
+from seqmatch.matching.fusion import SCORE, fusion_for
 from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, probabilities
 from seqmatch.matching.shortlist import EFFORT, Shortlist, shortlists, wording_relation
 from seqmatch.runtime.batching import chunked
@@ -37,7 +37,7 @@ class Index:
     ) -> None:
         self.entries, self.matcher = entries, matcher
         self.collection = Collection(entries, matcher, encoded)
-        self.fusion = shipped_fusion()
+        self.fusion = fusion_for(matcher)
 
     @classmethod
     def build(cls, entries: Iterable[Any], model: Model = "answer") -> Self:
@@ -153,7 +153,8 @@ class Index:
         kinds = collection.kinds[topics]
         if self.matcher.settings.classes:
             # Such a model tells apart texts that look alike, as two rooms of one building do.
-            own = np.where(kinds, SCORE.index("wording logit"), SCORE.index("answer logit"))
+            worded = shortlist.wordings >= 0
+            own = np.where(worded, SCORE.index("wording logit"), SCORE.index("answer logit"))
             logits = shortlist.features[np.arange(len(topics)), own]
         else:
             logits = self.fusion.logits(shortlist.features, kinds)

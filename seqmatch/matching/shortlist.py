@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from seqmatch.matching.collection import EVIDENCE, Collection, highest
+from seqmatch.matching.collection import EVIDENCE, KINDS, Collection, highest
 from seqmatch.matching.fusion import SCORE, Fusion
 from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.network import Reading
 from seqmatch.matching.settings import Relation
 from seqmatch.text.units import Floats, Ints
 
-EFFORT = 3_000  # characters that MGSC reads for a question
+EFFORT = 3_500  # characters that MGSC reads for a question
 
 _OVERHEAD = 30  # what one more pair costs, in characters
 _WORDINGS = 3  # of a topic's wordings, the nearest are read
@@ -55,7 +55,7 @@ def shortlists(
     wordings = np.concatenate([one.wordings for one in recalled])
     matcher = collection.matcher
 
-    (rows,) = (collection.kinds[topics] != 1).nonzero()
+    (rows,) = (collection.kinds[topics] != KINDS.index("questions")).nonzero()
     shares = np.concatenate([collection.answer_terms.rarity.shares(k) for k in keys])
     features[rows, SCORE.index("answer logit")] = _judge(
         matcher, reading, asker[rows], collection.answers, topics[rows], "answer", shares
