@@ -147,13 +147,12 @@ def report(results: dict[str, Scores], threshold: float) -> None:
 
 
 def best_threshold(results: dict[str, Scores]) -> float:
-    """Where the share of right answers kept, plus that of unanswerable queries refused, peaks."""
-    truth, score, right, _ = np.concatenate([*results.values()]).T
+    """What serves best when a wrong answer costs half of what a right one gains."""
+    _, score, right, _ = np.concatenate([*results.values()]).T
     choices = np.arange(5, 81) / 100
-    passed = score > choices[:, None]
-    merit = passed[:, right > 0].mean(axis=1) - passed[:, truth <= 0].mean(axis=1)
-    # The peak is flat and noisy: take the lowest threshold that is nearly as good.
-    return float(choices[(merit >= merit.max() - 0.01).argmax()])
+    gains = (score > choices[:, None]) @ np.where(right > 0, 1, -0.5)
+    # The peak is flat and noisy: take the middle of what is nearly as good.
+    return round(float(np.median(choices[gains >= 0.98 * gains.max()])), 2)
 
 
 def narrow_matcher() -> Matcher:
