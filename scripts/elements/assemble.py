@@ -13,8 +13,8 @@ from scripts.elements.variants import Place, careless, lexicon, moved, regular, 
 from scripts.elements.written import written
 from scripts.public import BUILD
 
-_GOLD_COPIES = 6
-_REMIXED = 120_000
+_GOLD_COPIES = 2
+_REMIXED = 30_000
 _MOVED = 150_000
 _WRITTEN = 70_000
 _CARELESS = 0.15
@@ -47,7 +47,7 @@ def _nationwide(
     gold: list[Row], taught: list[Row], places: list[Place], rng: random.Random
 ) -> list[Row]:
     mainland = [place for place in places if place[3]]
-    sources = rng.choices(gold, k=_MOVED // 2) + rng.choices(taught, k=_MOVED // 2)
+    sources = rng.choices(gold + taught, k=_MOVED)
     words = lexicon(gold + taught)
     rows = [moved(remixed(row, words, rng, 0.2), rng.choice(mainland), rng) for row in sources]
     names = regular(words)

@@ -11,7 +11,7 @@ from seqmatch.text.units import Floats, Ints
 # Scores further below the best are raised to this, so that no product underflows to zero.
 _FLOOR = -25.0
 # The short search passes over tags that score further than this below their unit's best.
-_REACH = 4.0
+_REACH = 4.5
 
 
 class Decoder:
@@ -32,6 +32,11 @@ class Decoder:
         self._steps[:-1, -1] = scheme.last
         self._steps[-1, :-1] = scheme.first
         self._follows: list[list[bool]] = self._steps.tolist()
+        # A search step has two parts, which leave out the three quarters of moves that are illegal:
+        # any closing tag to any opening one, and the two tags that lead to each inner one.
+        self._closing, self._opening = np.flatnonzero(scheme.last), np.flatnonzero(scheme.first)
+        self._inner = np.flatnonzero(~scheme.first)
+        self._leading = scheme.allowed[:, self._inner].T.nonzero()[1].reshape(-1, 2).T
         self._odds = np.exp(table - table.max())
 
     def decode(self, scores: Floats, lengths: Ints) -> tuple[Ints, Floats]:
@@ -102,16 +107,22 @@ class Decoder:
     def viterbi(self, scores: Floats, lengths: Ints) -> Ints:
         """The best legal path of each row, by search, padded with zeros."""
         rows, time, count = scores.shape
-        best = scores.transpose(1, 0, 2).copy()  # [time, rows, tags]
-        best[0] += self._start
-        moves = self._moves[:, None, :]
-        for step in range(1, time):
-            best[step] += (best[step - 1].T[:, :, None] + moves).max(0)
+        best = scores.transpose(1, 2, 0).copy()  # [time, tags, rows]
+        best[0] += self._start[:, None]
+        between = self._moves[np.ix_(self._closing, self._opening)][:, None]
+        within = self._moves[self._leading, self._inner][:, :, None]
+        for before, now in pairwise(best):
+            closed = before.take(self._closing, 0)
+            if self._has_crf:
+                now[self._opening] += (closed[:, :, None] + between).max(0).T
+            else:
+                now[self._opening] += closed.max(0)
+            now[self._inner] += np.maximum(*(before.take(self._leading, 0) + within))
         # Finding each predecessor again on the way back is cheaper than storing them all.
         tags = np.full((time + 1, rows), count)
         live = np.arange(time)[:, None] < lengths
         for step in range(time - 1, -1, -1):
-            found = (best[step] + self._into[tags[step + 1]]).argmax(1)
+            found = (best[step].T + self._into.take(tags[step + 1], 0)).argmax(1)
             np.copyto(tags[step], found, where=live[step])
         return np.where(live, tags[:-1], 0).T
 
