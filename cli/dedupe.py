@@ -25,7 +25,7 @@ _COLUMNS = ("group", "group_size", "duplicate_of", "score")
     "--min-score",
     type=click.FloatRange(0, 1),
     metavar="0..1",
-    help="How alike the members of a group must be.  [default: the model's threshold]",
+    help="How alike the members of a group must be.  [default: 0.7 for questions]",
 )
 @options.reading
 @options.writing

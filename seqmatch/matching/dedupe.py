@@ -16,6 +16,7 @@ NEIGHBOURS = 5
 ADDRESS_NEIGHBOURS = 12  # the nearest are often another unit's or another city's
 WITNESSES = 4  # a group's first members, all of which a newcomer must match
 
+_STRICT = 0.7  # a wrong merge loses a row, and near neighbours are the likeliest to deceive
 _FAR = 0.3  # neighbours that are no nearer than this are not worth MGSC's time
 
 _Pair = tuple[int, int]
@@ -53,7 +54,8 @@ def dedupe(
     given = [check_text(text, QUESTION_LIMIT) for text in texts]
     matcher = copy(model) if isinstance(model, Matcher) else Matcher.load(model)
     matcher.relation = wording_relation(matcher)
-    min_score = matcher.settings.threshold if min_score is None else min_score
+    if min_score is None:
+        min_score = max(matcher.settings.threshold, 0 if matcher.settings.classes else _STRICT)
     if not 0 <= min_score <= 1:
         raise SeqmatchError(f"min_score must be between 0 and 1, not {min_score}")
 
