@@ -63,7 +63,7 @@ def speed(tagger: Tagger, _: AddressParser) -> None:
     reader = Reader(tagger, Resolver.load(), Tagger.load("address-screen"))
     for name, rows in (("Starbucks addresses", texts), ("development messages", chat)):
         bare = sum(reading.screened for reading in reader.read([*map(fold, rows)]))
-        print(f"{name}: {_share(bare, len(rows))} pass the screen")
+        print(f"{name}: {_share(bare, len(rows))} skip the span tagger")
         # Each figure comes from a parser that has cached nothing about these texts.
         many = _per_text(lambda fresh, rows=rows: list(fresh.parse_many(rows)), len(rows))
         one = _per_text(lambda fresh, rows=rows: [*map(fresh.parse, rows)], len(rows))

@@ -1,7 +1,9 @@
 """From a message to its addresses, each with elements, divisions, name and phone."""
 
+import gc
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from typing import Self
 
@@ -69,7 +71,9 @@ class AddressParser:
         if region:
             self._resolver.region(region)
         for chunk in chunked(texts, lambda text: len(check_text(text, MAX_TEXT)), _CHUNK):
-            yield from self._read(chunk, region)
+            with _collector_paused():
+                results = self._read(chunk, region)
+            yield from results
 
     def _read(self, texts: list[str], region: str | None) -> list[Parsed]:
         folded = [*map(fold, texts)]
@@ -89,6 +93,19 @@ class AddressParser:
             for text, row in zip(folded, drafts, strict=True)
         )
         return [*map(_parsed, texts, folded, joined, readings)]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A chunk makes many tuples and no cycles; tracing them would cost a sixth of the time."""
+    running = gc.isenabled()
+    try:
+        if running:
+            gc.disable()
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def _parsed(text: str, folded: str, drafts: list[Draft], reading: Reading) -> Parsed:
@@ -124,7 +141,7 @@ def _for_delivery(folded: str, items: list[Item]) -> bool:
 def _address(
     text: str, draft: Draft, role: Role | None, details: Details | None, sureness: float
 ) -> Address:
-    spans = tuple([(part.start, part.end) for part in draft.parts])
+    spans = tuple([part[:2] for part in draft.parts])
     whole = "".join([text[start:end] for start, end in spans])
     chance = score(draft, details, sureness)
     pieces = tuple(draft.pieces)

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from seqmatch.address.bare import is_bare
 from seqmatch.address.divisions import Resolver
 from seqmatch.address.items import ADDRESS, NAME, Item, read_items
 from seqmatch.address.phones import find_phones, marked
@@ -91,10 +92,18 @@ class Reader:
         return resolution.end == len(names) and not resolution.conflicts and len(levels) > 1
 
     def _bare(self, texts: dict[int, str]) -> dict[int, Reading]:
-        short = {at: text for at, text in texts.items() if len(text) <= _BARE_LENGTH}
-        if not self._screen or not short:
-            return {}
-        readings = {}
+        """The readings of those texts that are one address: by their shape, or by the screen."""
+        readings: dict[int, Reading] = {}
+        if not self._screen:
+            return readings
+        short = {}
+        for at, text in texts.items():
+            if len(text) > _BARE_LENGTH:
+                continue
+            if is_bare(text, self._resolver):
+                readings[at] = Reading([Item(0, len(text), ADDRESS, "", 1)], 1, True)
+            else:
+                short[at] = text
         tagged = self._screen.raw_many(short.values())
         for (at, text), (spans, sureness) in zip(short.items(), tagged, strict=True):
             if sureness >= _BARE_SURENESS and len(spans) == 1:

@@ -9,8 +9,12 @@ from hypothesis import strategies as st
 
 from benchmarks.messages import judge
 from seqmatch import AddressParser, SeqmatchError, Tagger
+from seqmatch.address.bare import is_bare
+from seqmatch.address.divisions import Resolver
+from seqmatch.address.reader import Reader
 from seqmatch.tagging.tagger import MAX_TEXT
 from seqmatch.text import segment
+from seqmatch.text.normalize import fold
 
 SETS = sorted((Path(__file__).parents[1] / "data").glob("address-dev*.jsonl"))
 DEV = SETS[-1]
@@ -165,6 +169,25 @@ def test_output_is_cut_from_the_original(parser):
 )
 def test_no_address(parser, text):
     assert parser.parse(text) == []
+
+
+def test_the_shortcuts_agree_with_the_span_tagger(tagger):
+    resolver = Resolver.load()
+    folded = [fold(text) for text in TEXTS]
+    quick = Reader(tagger, resolver, Tagger.load("address-screen")).read(folded)
+    slow = Reader(tagger, resolver).read(folded)
+    pairs = [(a.items, b.items) for a, b in zip(quick, slow, strict=True) if a.screened]
+    assert len(pairs) > 50
+    assert all([item[:4] for item in a] == [item[:4] for item in b] for a, b in pairs)
+
+
+@pytest.mark.parametrize(
+    "tail", ["何静", "苹果2", "x2", "310000", "2027-03-04", "改成6号", "[0825]"]
+)
+def test_shape_alone_never_takes_in_what_follows_a_door(tail):
+    resolver = Resolver.load()
+    assert is_bare("武汉市江岸区大连路7号", resolver)
+    assert not is_bare(f"武汉市江岸区大连路7号{tail}", resolver)
 
 
 def test_results_depend_on_neither_batch_nor_thread(parser):
