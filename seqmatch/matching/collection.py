@@ -75,8 +75,8 @@ class Collection:
                 ["\n".join(self.wordings[starts[t] : starts[t + 1]]) for t in self._asked]
             )
         self.encoded = encoded = encoded or Encoded(
-            [Lexicon.build(texts, matcher.network.vocabulary) for texts in groups],
-            encode(answers + self.wordings, matcher),
+            codes=encode(answers + self.wordings, matcher),
+            lexicons=[Lexicon.build(texts, matcher.network.vocabulary) for texts in groups],
         )
         held = [len(encoded.codes), *(lexicon.rarity.size for lexicon in encoded.lexicons)]
         if held != [len(answers) + len(self.wordings), *map(len, groups)]:
@@ -129,7 +129,8 @@ class Collection:
         return Evidence(topics, nearness, min((at for at, x in spelt if x == wanted), default=None))
 
     def topic_of(self, wordings: Ints) -> Ints:
-        return self.starts.searchsorted(wordings, side="right") - 1
+        topics: Ints = self.starts.searchsorted(wordings, side="right") - 1
+        return topics
 
     def _columns(self, rows: list[Entry]) -> tuple[str, dict[str, Entry]]:
         """A topic's answer, and its wordings with their rows, as this model can use them."""
@@ -151,7 +152,8 @@ def highest(values: Floats, count: int) -> Ints:
     if not count:
         return np.zeros(0, np.int64)
     (places,) = (values >= np.partition(values, -count)[-count]).nonzero()
-    return places[np.argsort(-values[places], kind="stable")[:count]]
+    best: Ints = places[np.argsort(-values[places], kind="stable")[:count]]
+    return best
 
 
 def _checked(entry: Entry) -> Entry:

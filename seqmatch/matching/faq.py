@@ -135,10 +135,11 @@ def _entries(
         headed = len(cells) > 1 and _find(cells, QUESTION_COLUMNS) is not None
         headed = headed and _find(cells, ANSWER_COLUMNS) is not None
         if not (suffix(path) in tables.SUFFIXES or question or answer or header or headed):
+            nothing: Mapping[str, Any] = {}  # shared: one for each line adds up
             for line, text, fault in lines:
                 if fault:
                     raise SeqmatchError(fault, line=line)
-                yield Entry(text.rstrip("\r\n"), (), line)
+                yield Entry(text.rstrip("\r\n"), (), line, nothing)
             return
         table = tables.table_of(lines, path, header=header, expect=expect)
     layout = None

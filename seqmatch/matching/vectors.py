@@ -18,7 +18,7 @@ _BLOCK = 512  # rows widened at once: they stay in the processor's cache
 def encode(texts: Sequence[str], matcher: Matcher) -> Codes:
     codes = np.empty((len(texts), matcher.network.dim), np.int8)
     # Texts of like length go together, so that batches are full and little is padding.
-    order = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+    order = np.argsort([len(text) for text in texts], kind="stable")
     for chunk in chunked(order, lambda at: len(texts[at]), _CHUNK):
         vectors = matcher.embed([texts[at] for at in chunk])
         codes[chunk] = np.rint(vectors * 127 / np.abs(vectors).max(1, keepdims=True, initial=1e-8))
