@@ -87,7 +87,12 @@ def _choose(folded: str, details: Details) -> list[Item]:
     if len(names) < 2:
         return []
     phones = details.of(PHONE)[:1]
-    names.remove(max(names, key=lambda name: name.score + sum(_beside(name, p) for p in phones)))
+
+    def merit(name: Item) -> float:
+        whole_field = not folded[name.end : name.end + 1].isalpha()
+        return name.score + 0.2 * (whole_field + sum(_beside(name, phone) for phone in phones))
+
+    names.remove(max(names, key=merit))
     spare = set(names)
     details.items = [item for item in details.items if item not in spare]
     return names
