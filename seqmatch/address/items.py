@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from seqmatch.address.phones import Phone
+from seqmatch.address.phones import Phone, find_phones
 from seqmatch.tagging.results import RawSpan
 from seqmatch.text.normalize import INVISIBLE
 
@@ -12,7 +12,7 @@ ADDRESS, NAME, PHONE, POSTCODE = "address", "name", "phone", "postcode"
 #: A label's prefix says whose the span is. The recipient's have none.
 SENDER, OLD, OTHER = "sender", "old", "other"
 
-_EDGES = f" \t\n,.。、;:!?~|/-—_=…\"'“”‘’「」『』{INVISIBLE}"
+_EDGES = f" \t\n,.。、;:!?~|/-—_=<>…\"'“”‘’「」『』{INVISIBLE}"
 _CLOSING = {"(": ")", "[": "]", "【": "】"}
 _CELL = re.compile(r"[^\t\n]+")
 _TAG = re.compile(r" ?[(\[【](\d{4})[)\]】]")
@@ -45,6 +45,7 @@ def read_items(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[I
     """All the items of a text, in order. The rules fix a phone's edges, the tagger its party."""
     items = []
     parties = {}
+    phones = sorted(phones + _tagged_phones(folded, spans, phones))
     for start, end, label, score in spans:
         party, _, kind = label.rpartition("_")
         if kind == PHONE:
@@ -71,6 +72,16 @@ def read_items(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[I
     if phones:
         _add_extensions(folded, items)
     return sorted(items + _postcodes(folded, items))
+
+
+def _tagged_phones(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[Phone]:
+    """Numbers that are phones once the tagger has said where they start and end."""
+    found = []
+    for start, end, label, score in spans:
+        if label.endswith(PHONE) and score > 0.5 and _around(start, end, phones) == [(start, end)]:
+            alone = find_phones(f"电话{folded[start:end]}")
+            found += [Phone(start, end, phone.number) for phone in alone[:1]]
+    return found
 
 
 def _around(start: int, end: int, phones: list[Phone]) -> list[tuple[int, int]]:
@@ -101,6 +112,10 @@ def _trimmed(folded: str, start: int, end: int) -> tuple[int, int] | None:
 
 def _add_extensions(folded: str, items: list[Item]) -> None:
     """Give each virtual number the extension that stands apart from it: 张三[0825]."""
+    virtual = {item.value[:11]: item.value for item in items if item.value[11:12] == "-"}
+    for at, item in enumerate(items):
+        if item.value in virtual:  # given twice, and once in full
+            items[at] = item._replace(value=virtual[item.value])
     for at, item in enumerate(items):
         limit = items[at + 1].start if at + 1 < len(items) else len(folded)
         found = _TAG.match(folded, item.end, limit) or _LATE_EXTENSION.search(

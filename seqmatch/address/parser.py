@@ -122,9 +122,11 @@ def _parsed(text: str, folded: str, drafts: list[Draft], reading: Reading) -> Pa
     for draft, details in zip(drafts, tied, strict=True):
         role = _ROLES.get(details.party, "recipient" if told else None)
         addresses.append(_address(text, draft, role, details, sureness))
+    taken = {address.phone for address in addresses}
     contacts = [
         Contact(name and text[name.start : name.end], phone and phone.value)
         for name, phone in pair(left)
+        if name or (phone and phone.value not in taken)
     ]
     return Parsed(text, tuple(addresses), tuple(contacts))
 

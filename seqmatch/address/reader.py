@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seqmatch.address.bare import is_bare
 from seqmatch.address.divisions import Resolver
-from seqmatch.address.items import ADDRESS, NAME, Item, read_items
+from seqmatch.address.items import ADDRESS, NAME, PHONE, Item, read_items
 from seqmatch.address.phones import find_phones, marked
 from seqmatch.errors import SeqmatchError
 from seqmatch.tagging.tagger import Tagger
@@ -14,6 +14,7 @@ from seqmatch.tagging.tagger import Tagger
 _BARE_LENGTH = 100  # longer texts are not worth screening
 _BARE_SURENESS = 0.95
 _AFTER_DOOR = re.compile(r"(?<=[\d号室楼层栋幢座元)])[ \t\n,;、]+(?=[一-鿿]{2}[^\d\n]{2,40}\d)")
+_UNREAD_PHONE = 0.05  # the sureness where a phone is seen but has a digit too many or too few
 _NAME_HEAD = 4  # characters before an address in which a division's name may start
 
 
@@ -46,6 +47,9 @@ class Reader:
             texts = [marked(folded[at], phones[at]) if self._marks else folded[at] for at in rest]
             for at, (spans, sureness) in zip(rest, self._spans.raw_many(texts), strict=True):
                 items = read_items(folded[at], spans, phones[at])
+                seen = sum(label.endswith(PHONE) for _, _, label, _ in spans)
+                if seen > sum(item.kind == PHONE for item in items):
+                    sureness = min(sureness, _UNREAD_PHONE)
                 readings[at] = Reading(
                     self._parted(folded[at], self._widened(folded[at], items)), sureness
                 )

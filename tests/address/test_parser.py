@@ -93,6 +93,7 @@ def test_room_phone_and_name_with_no_separators(parser):
         "孟书航，17000004321，武汉江岸区大连路7号302[0825]",
         "孟书航[0825]\n17000004321\n武汉江岸区大连路7号302[0825]",
         "孟书航 17000004321 武汉江岸区大连路7号302，分机号0825",
+        "孟书航 17000004321 武汉江岸区大连路7号302[联系请拨17000004321转0825]",
     ],
 )
 def test_an_extension_joins_the_phone_and_leaves_the_room(parser, text):
@@ -142,6 +143,12 @@ def test_postcode_and_other_phones(parser):
     (address,) = parser.parse(text)
     assert (address.text, address.postcode) == ("郑州高新区科学大道1号", "450001")
     assert (address.phone, address.other_phones) == ("13900004321", ("0371-80004321",))
+
+
+def test_a_phone_with_a_digit_missing_lowers_the_score(parser):
+    (address,) = parser.parse("何静 1390000432 武汉江岸区大连路7号")
+    assert address.phone is None
+    assert address.score < 0.5
 
 
 def test_a_contact_with_no_address(parser):
