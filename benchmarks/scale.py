@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,15 +56,36 @@ def write_input(folder: Path, suffix: str, rows: int) -> Path:
     return path
 
 
-def parse_file(source: Path, target: Path, jobs: int) -> Cost:
+def cost(command: list[str]) -> Cost:
+    """Run a command to its end, with its output thrown away."""
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     start = time.perf_counter()
-    command = [*SEQMATCH, "parse", "-i", str(source), "-o", str(target), "-j", str(jobs)]
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
+    child = os.posix_spawn(command[0], command, os.environ, file_actions=quiet)
+    _, status, usage = os.wait4(child, 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed")
     return Cost(
         time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
     )
+
+
+@contextmanager
+def serving(faq: Path) -> Iterator[tuple[int, int]]:
+    """A server on loopback: its process id and its port."""
+    command = [*SEQMATCH, "serve", "--port", "0", "--faq", str(faq)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stderr is not None
+            yield (
+                server.pid,
+                next(int(s.rpartition(":")[2]) for s in server.stderr if "listening" in s),
+            )
+        finally:
+            server.terminate()
+
+
+def parse_file(source: Path, target: Path, jobs: int) -> Cost:
+    return cost([*SEQMATCH, "parse", "-i", str(source), "-o", str(target), "-j", str(jobs)])
 
 
 def memory(folder: Path, options: argparse.Namespace) -> None:
@@ -108,21 +130,15 @@ def service(folder: Path, options: argparse.Namespace) -> None:
             ("/search", {"question": text}, index.search(text).to_dict()),
         ]
     random.Random(0).shuffle(calls)
-    command = [*SEQMATCH, "serve", "--port", "0", "--faq", str(faq)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stderr is not None
-            port = next(int(s.rpartition(":")[2]) for s in server.stderr if "listening" in s)
-            start, outcomes, resident = time.perf_counter(), [], []
-            for _ in range(ROUNDS):
-                with ThreadPoolExecutor(CLIENTS) as pool:
-                    shares = [pool.submit(client, port, calls[n::CLIENTS]) for n in range(CLIENTS)]
-                outcomes += [outcome for share in shares for outcome in share.result()]
-                pages = int(Path(f"/proc/{server.pid}/statm").read_text().split()[1])
-                resident.append(f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f}")
-            spent = time.perf_counter() - start
-        finally:
-            server.terminate()
+    with serving(faq) as (pid, port):
+        start, outcomes, resident = time.perf_counter(), [], []
+        for _ in range(ROUNDS):
+            with ThreadPoolExecutor(CLIENTS) as pool:
+                shares = [pool.submit(client, port, calls[n::CLIENTS]) for n in range(CLIENTS)]
+            outcomes += [outcome for share in shares for outcome in share.result()]
+            pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+            resident.append(f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.0f}")
+        spent = time.perf_counter() - start
     cuts = statistics.quantiles([seconds * 1000 for seconds, _ in outcomes], n=20)
     print(
         f"service, {CLIENTS} clients, four routes: {len(outcomes):,} requests, "

@@ -4,6 +4,8 @@ import json
 from contextlib import ExitStack
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from scripts.matching import sources
 from scripts.matching.prepare import WORK
@@ -16,10 +18,24 @@ TEACHER_SHARE = {"written-pairs": 0.2, "written-words": 0.1, "written-faq": 0.3,
 SOFTENING = 1.3
 
 
+def implied(pairs: dict[str, np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """Labels of `rows`, with those that follow: what means the same as a match also matches."""
+    left, right, label = (pairs[name][rows] for name in ("left", "right", "label"))
+    size, same = max(left.max(), right.max()) + 1, label == 1
+    links = coo_array((np.ones(same.sum()), (left[same], right[same])), (size, size))
+    family = connected_components(links, directed=False)[1].astype(np.int64)
+    a, b = np.sort([family[left], family[right]], axis=0)
+    apart = np.isin(a * size + b, (a * size + b)[label == 0])
+    follows = np.where(a == b, 1, np.where(apart, 0, np.nan))
+    return np.where(np.isnan(label), follows, label)
+
+
 def main() -> None:
     texts = json.loads((WORK / "plan.json").read_bytes())["texts"]
     pairs = dict(np.load(WORK / "judged.npz"))
     names = pairs["sources"].tolist()
+    bank = pairs["source"] == names.index("bq")  # its pairs were drawn from clusters
+    pairs["label"][bank] = implied(pairs, bank)
     shares = [0 if name.startswith("dev") else TEACHER_SHARE.get(name, 0.5) for name in names]
     share, label = np.array(shares)[pairs["source"]], pairs["label"].astype(float)
     judged = 1 / (1 + np.exp(-pairs["teacher"].astype(float) / SOFTENING))

@@ -21,17 +21,20 @@ from seqmatch.training.pair_metrics import auc
 # The chance that an epoch takes a source's (matching, other) pairs.
 TAKEN = {
     "bq": (1, 1),
-    "atec": (0.6, 0.3),
+    "atec": (0.6, 0.25),
     "chip-sts": (0.6, 0.6),
     "written-pairs": (1, 1),
-    "written-faq": (0.6, 0.2),
+    "written-faq": (0.7, 0.2),
     "written-passages": (1, 0.4),
     "written-words": (0.2, 0.2),
     "edited": (0.06, 0.15),
     "reworded": (0, 0),
     "beike-qa": (0.7, 0.5),
+    "drcd": (0.7, 0.12),
+    "insurance-zhidao": (1, 0.12),
+    "taipei-faq": (0.7, 0.07),
 }
-OTHERS = (1, 0.22)
+OTHERS = (1, 0.17)
 
 
 class Teacher:
@@ -69,7 +72,7 @@ class Teacher:
         return nn.functional.binary_cross_entropy_with_logits(self.logits(batch), target)
 
     def evaluate(self) -> dict[str, float]:
-        (rows,) = self.is_dev.nonzero()
+        (rows,) = (self.is_dev & (self.lengths < 80)).nonzero()
         logits, truth = self.judge(rows), self.pairs["label"][rows] > 0.5
         each = {
             str(self.pairs["sources"][at]): auc(truth[mine_], logits[mine_])
@@ -101,7 +104,7 @@ def main() -> None:
     torch.manual_seed(0)
     teacher = Teacher(plan["texts"], pairs)
     settings = TrainingSettings(
-        epochs=2, learning_rate=8e-5, weight_decay=0.01, minutes=minutes, device=DEVICE
+        epochs=4, learning_rate=9e-5, weight_decay=0.01, minutes=minutes, device=DEVICE
     )
     fit(teacher, settings, None, report)
     teacher.network[0].to(torch.bfloat16)

@@ -59,7 +59,9 @@ def train_matcher(
     outcome = fit(task, training, recipe.checkpoint(output), watch)
     if "calibration" not in recipe.tables.get("matcher", {}) and not settings.classes:
         parts = {RELATIONS[at]: dev.take(dev.relation == at) for at in np.unique(dev.relation)}
+        to_device(network, training.device)
         fits = {name: calibrate(part, task.logits(part)) for name, part in parts.items()}
+        network.cpu()
         settings = replace(settings, calibration={**settings.calibration, **fits})
     save_matcher(output, recipe, begun, network, settings, outcome.scores, overwrite=overwrite)
     return outcome

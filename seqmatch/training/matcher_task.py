@@ -15,6 +15,7 @@ from seqmatch.training.pair_metrics import measure
 from seqmatch.training.pair_set import PairSet, runs
 
 _MOST = 32  # of one question's matches, and of its other candidates, in an epoch
+_SHORT = 64  # units; a longer pair takes more than one place in a batch
 _WITH_COLLECTION = 0.7  # the rest learn to do without, as `score` must
 
 
@@ -37,10 +38,11 @@ class MatcherTask:
         rows = order[ranges(np.zeros_like(sizes), sizes) < limits]
 
         firsts, sizes = runs(pairs.group[rows])
-        longest = np.maximum.reduceat(self.forward.sizes(pairs)[1][rows], firsts)
-        groups = np.argsort(longest * rng.uniform(0.5, 1.5, len(longest)))
+        longest = np.maximum.reduceat(np.maximum(*self.forward.sizes(pairs))[rows], firsts)
+        groups = np.argsort(longest * rng.uniform(0.7, 1.3, len(longest)))
         rows, ends = rows[ranges(firsts[groups], sizes[groups])], sizes[groups].cumsum()
-        cuts = runs((ends - sizes[groups]) // self.batch_size)[0][1:]
+        costs = (sizes * np.maximum(longest, _SHORT) // _SHORT)[groups]
+        cuts = runs((costs.cumsum() - costs) // self.batch_size)[0][1:]
         batches = np.split(rows, ends[cuts - 1])
         return [batches[at] for at in rng.permutation(len(batches))]
 

@@ -16,7 +16,7 @@ from seqmatch.text.units import Floats, Ints, Units
 from seqmatch.training.pair_set import PairSet, runs
 
 # The padding that one more call is worth, in units read: a GPU's calls are dear, its work cheap.
-_CALL = {"cpu": 300, "cuda": 60_000}
+_CALL = {"cpu": 300, "cuda": 100_000}
 _CELLS_PER_UNIT = 50
 
 

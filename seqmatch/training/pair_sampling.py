@@ -1,14 +1,18 @@
 """Hold out dev pairs without a leak, and draw negatives where a corpus has none."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seqmatch.errors import SeqmatchError
+from seqmatch.matching.collection import highest
+from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.settings import RELATIONS
 from seqmatch.text.normalize import bare
 from seqmatch.text.units import Ints
+from seqmatch.text.vocabulary import TextSettings, Vocabulary
 from seqmatch.training.pair_set import PairSet, runs
 
 
@@ -90,16 +94,9 @@ def with_negatives(
     return grown.take(np.argsort(grown.group, kind="stable"))
 
 
-def _nearest(questions: list[str], texts: list[str], count: int) -> Ints:
-    import bm25s
-
-    def terms(text: str) -> list[str]:
-        text = bare(text)
-        return [*text, *(text[at : at + 2] for at in range(len(text) - 1))]
-
-    index = bm25s.BM25()
-    index.index([terms(text) for text in texts], show_progress=False)
-    found: Ints = index.retrieve(
-        [terms(q) for q in questions], k=min(count, len(texts)), show_progress=False
-    ).documents
-    return found
+def _nearest(questions: list[str], texts: list[str], count: int) -> Iterator[Ints]:
+    """For each question, the places of the texts that BM25 ranks highest."""
+    characters = Vocabulary.build([], TextSettings(ngrams=()))
+    lexicon, asked = Lexicon.build(texts, characters), characters.encode(questions)
+    for keys in np.split(asked.keys, asked.offsets[1:-1]):
+        yield highest(lexicon.cover(keys), count)

@@ -1,9 +1,13 @@
+from pathlib import Path
+
+import jieba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from seqmatch.errors import SeqmatchError
+from seqmatch.text import segment
 from seqmatch.text.normalize import INVISIBLE, bare, check_text, fold
 from seqmatch.text.segment import words
 from seqmatch.text.vocabulary import TextSettings, Vocabulary
@@ -41,6 +45,16 @@ def test_word_sized_chunks_stay_whole_and_longer_ones_are_cut():
     assert [text[a:b] for a, b in words(text)] == [
         *("朝阳区", "苹果", "今天天气", "很", "好", "can", "'", "t")
     ]
+
+
+def test_the_dictionary_read_on_demand_cuts_as_jieba_does():
+    whole = jieba.Tokenizer()
+    whole.FREQ, whole.total = whole.gen_pfdict(whole.get_dict_file())
+    whole.initialized = True
+    assert whole.total == segment._TOTAL
+    lines = (Path(__file__).parents[1] / "data" / "address-dev.jsonl").read_text("utf-8")
+    for line in [*lines.splitlines(), "AT&T的T恤和c++"]:
+        assert list(segment._jieba().tokenize(line)) == list(whole.tokenize(line))
 
 
 @given(anything)
