@@ -9,10 +9,11 @@ from typing import NamedTuple
 from scripts.elements.heldout import HeldOut, test_addresses
 from scripts.public import BUILD, data
 from seqmatch.files.jsonl import dumps
+from seqmatch.matching.address_evidence import CLASSES
 from seqmatch.text.normalize import bare
 
 FOLDER = BUILD / "same-address"
-CLASSES = SAME, PARTLY, DIFFERENT = ("same", "partly", "different")
+SAME, PARTLY, DIFFERENT = CLASSES
 
 _LABELS = {"完全匹配": SAME, "部分匹配": PARTLY, "不匹配": DIFFERENT}
 _LABELS |= {"2": SAME, "1": PARTLY, "0": DIFFERENT}

@@ -60,8 +60,8 @@ def with_implied(group: Group) -> list[Pair]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=FOLDER)
-    parser.add_argument("--copies", type=int, default=12, help="of the real pairs, renamed")
-    parser.add_argument("--addresses", type=int, default=50_000, help="to make pairs from")
+    parser.add_argument("--copies", type=int, default=8, help="of the real pairs, renamed")
+    parser.add_argument("--addresses", type=int, default=25_000, help="to make pairs from")
     given = parser.parse_args()
     folder, rng = given.folder, random.Random(0)
     groups = [with_implied(group) for group in read_groups([str(folder / "train.jsonl")])]
@@ -75,8 +75,7 @@ def main() -> None:
         for _ in range(count):
             yield from pairs_from(doors.pop(), doors, rng)
 
-    write_pairs(folder / "rewritten-dev.jsonl", made(300))
-    write_pairs(folder / "rewritten-few.jsonl", made(given.addresses // 20))
+    write_pairs(folder / "rewritten-few.jsonl", made(2000))
     write_pairs(folder / "rewritten.jsonl", made(min(given.addresses, len(doors) - 1000)))
 
 

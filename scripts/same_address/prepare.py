@@ -4,7 +4,7 @@ python -m scripts.same_address.prepare
 python -m scripts.same_address.generate
 seqmatch train vectors build/same-address/addresses.txt --dim 96 --min-count 3 --epochs 3 \\
     --output build/same-address/characters.vec
-seqmatch train matcher --recipe models/same-address/pretrain.toml --output build/same-address/start
+python -m scripts.same_address.evidence
 seqmatch train matcher --recipe models/same-address/recipe.toml --output models/same-address \\
     --overwrite
 """
@@ -24,7 +24,6 @@ def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     addresses, dev = Addresses(), dev_pairs()
     for name, pairs in (("train", training_pairs()), ("dev", dev)):
-        write_pairs(FOLDER / f"{name}-raw.jsonl", pairs)
         write_pairs(FOLDER / f"{name}.jsonl", _as_read(addresses, pairs))
         print(f"{name}: {len(pairs):,} pairs")
 

@@ -143,7 +143,9 @@ class Matcher:
                 back = self.network.cross(others, questions, (theirs, mine), relation)
                 logits[here] = (forth + back) / 2
                 if self.addresses:
-                    verdicts[here] = self.addresses.verdicts(questions, others, (mine, theirs))
+                    logits[here], verdicts[here] = self.addresses.judge(
+                        logits[here], self.settings.classes, (questions, others), (mine, theirs)
+                    )
         scale, shift = self.settings.calibration.get(relation, (1.0, 0.0))
         logits = logits * np.float32(scale) + np.float32(shift)
         return self.addresses.overruled(logits, verdicts) if self.addresses else logits

@@ -1,0 +1,61 @@
+"""Fit the network of seqmatch/matching/address_evidence.py. Run it again if the elements change."""
+
+import json
+import math
+from collections import Counter
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from scripts.same_address.ccks import FOLDER
+from seqmatch.matching.address_evidence import CLASSES, PATH, Evidence
+from seqmatch.matching.address_sites import SiteReader
+from seqmatch.training.pair_corpus import read_groups
+
+_EPOCHS, _BATCH, _HIDDEN = 15, 256, 96
+# `same` is rare in the real pairs, and both networks guess it too seldom. Chosen on the dev pairs.
+_FOR_SAME = 1.2
+
+
+def main() -> None:
+    texts = (FOLDER / "addresses.txt").read_text(encoding="utf-8").splitlines()
+    counts = Counter(char for text in texts for char in dict.fromkeys(text))
+    rarity = {c: round(math.log(len(texts) / (n + 5)), 1) for c, n in counts.items() if n > 2}
+    groups = read_groups([str(FOLDER / f"{name}.jsonl") for name in ("train", "rewritten-few")])
+    reader = SiteReader()
+    firsts = reader.sites([group.question for group in groups for _ in group.candidates])
+    seconds = reader.sites([text for group in groups for text in group.candidates])
+    features = Evidence(rarity).features(list(zip(firsts, seconds, strict=True)))
+    labels = [CLASSES.index(label) for group in groups for label in group.labels]
+    layers = _fit(torch.from_numpy(features), torch.tensor(labels))
+    layers[-1].bias.data[0] += _FOR_SAME
+    weights = [[_rounded(layer.weight.T), _rounded(layer.bias)] for layer in layers]
+    saved = json.dumps(
+        {"rarity": rarity, "layers": weights}, ensure_ascii=False, separators=(",", ":")
+    )
+    PATH.write_text(saved + "\n", encoding="utf-8")
+
+
+def _fit(features: Tensor, labels: Tensor) -> tuple[nn.Linear, nn.Linear]:
+    torch.manual_seed(0)
+    first, second = nn.Linear(features[0].numel(), _HIDDEN), nn.Linear(_HIDDEN, len(CLASSES))
+    network = nn.Sequential(nn.Flatten(), first, nn.ReLU(), nn.Dropout(0.25), second)
+    batches = [rows for _ in range(_EPOCHS) for rows in torch.randperm(len(labels)).split(_BATCH)]
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.005, total_steps=len(batches))
+    for rows in batches:
+        logits = (network(features[rows]) + network(features[rows].flip(1))) / 2
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(logits, labels[rows]).backward()
+        optimizer.step()
+        schedule.step()
+    return first, second
+
+
+def _rounded(weights: Tensor) -> object:
+    return weights.detach().numpy().astype(np.float64).round(3).tolist()
+
+
+if __name__ == "__main__":
+    main()
