@@ -8,10 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from scripts.same_address.ccks import FOLDER
+from scripts.same_address.ccks import FOLDER, training_pairs
 from seqmatch.matching.address_evidence import CLASSES, PATH, Evidence
 from seqmatch.matching.address_sites import SiteReader
-from seqmatch.training.pair_corpus import read_groups
 
 _EPOCHS, _BATCH, _HIDDEN = 15, 256, 96
 # `same` is rare in the real pairs, and both networks guess it too seldom. Chosen on the dev pairs.
@@ -22,12 +21,10 @@ def main() -> None:
     texts = (FOLDER / "addresses.txt").read_text(encoding="utf-8").splitlines()
     counts = Counter(char for text in texts for char in dict.fromkeys(text))
     rarity = {c: round(math.log(len(texts) / (n + 5)), 1) for c, n in counts.items() if n > 2}
-    groups = read_groups([str(FOLDER / f"{name}.jsonl") for name in ("train", "rewritten-few")])
+    firsts, seconds, names = zip(*training_pairs(), strict=True)
     reader = SiteReader()
-    firsts = reader.sites([group.question for group in groups for _ in group.candidates])
-    seconds = reader.sites([text for group in groups for text in group.candidates])
-    features = Evidence(rarity).features(list(zip(firsts, seconds, strict=True)))
-    labels = [CLASSES.index(label) for group in groups for label in group.labels]
+    pairs = list(zip(reader.sites(firsts), reader.sites(seconds), strict=True))
+    features, labels = Evidence(rarity).features(pairs), [*map(CLASSES.index, names)]
     layers = _fit(torch.from_numpy(features), torch.tensor(labels))
     layers[-1].bias.data[0] += _FOR_SAME
     weights = [[_rounded(layer.weight.T), _rounded(layer.bias)] for layer in layers]

@@ -75,7 +75,6 @@ def main() -> None:
         for _ in range(count):
             yield from pairs_from(doors.pop(), doors, rng)
 
-    write_pairs(folder / "rewritten-few.jsonl", made(2000))
     write_pairs(folder / "rewritten.jsonl", made(min(given.addresses, len(doors) - 1000)))
 
 

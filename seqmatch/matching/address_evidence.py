@@ -22,6 +22,7 @@ _GROUPS = {
     **{"community": 1, "zone": 2, "road": 3, "road_number": 4, "poi": 5, "subpoi": 6},
     **{"building": 7, "unit": 8, "floor": 8, "room": 8, "locator": 9},
 }  # and 0 for divisions
+_LEVELS = ("city", "district", "town")
 _NAMES = (_GROUPS["poi"], _GROUPS["subpoi"])
 _KINDS = (*INDOORS, STREET, "期", "区", "弄")
 # What an address ends in: a gate, a shop, a firm, a phase, an estate, a crossing, and so on.
@@ -64,6 +65,7 @@ class Evidence:
         row.append(sum(rarity * mark for rarity, mark in weighed) / whole)
         row.append(min(next((at for at, x in enumerate(marks[::-1]) if x > 0.5), 12), 12) / 6)
         row += [site.text[-1:] in ending for ending in _ENDINGS]
+        row += [any(getattr(place, level) for place in site.places) for level in _LEVELS]
         had, lacked = [x.kind for x in site.numbers], [x.kind for x in lacking]
         for kind in _KINDS:
             row += [had.count(kind) > lacked.count(kind), kind in lacked]

@@ -17,7 +17,7 @@ _KINDS = {
     **dict.fromkeys(("号房间", "号房", "号室", "房间", "室", "房", "户", "宿舍", "寝室"), ROOM),
     **dict.fromkeys(("号院", "号"), STREET),
     "号门": "门",
-    **{word: word for word in "门期区弄巷段排组队村"},
+    **{word: word for word in "门期区弄巷街段排组队村"},
 }
 INDOORS = (BUILDING, UNIT, FLOOR, ROOM, UNKNOWN, "门")
 _SPELLINGS = ("零一二三四五六七八九", "〇壹贰叁肆伍陆柒捌玖", "〇幺两")
@@ -42,7 +42,7 @@ _NUMBER = re.compile(
 )
 _PARTS = re.compile(r"[0-9]+|[^- ]")
 _ROAD = re.compile(r"(\w?\w)(?:路|街|道|巷|弄|胡同|段)$")
-_NO_DOOR = re.compile(r"米|m\b|公里|km|[国省县乡]道|小时|店|[路街]")
+_NO_DOOR = re.compile(r"米|m\b|公里|km|[国省县乡]道|小时|店|路")
 _NO_HOUSE = re.compile("线|出?口")  # after 号
 
 

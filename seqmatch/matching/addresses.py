@@ -111,7 +111,15 @@ def verdict(a: Site, b: Site) -> Verdict:
         told = {x.kind for x in other.numbers} & {BUILDING, UNIT, FLOOR}
         if any(x.kind in told or (x.kind == ROOM and ends_in_number) for x in extra):
             return Verdict.NOT_SAME
-    return Verdict.SAME if a.words == b.words and a.words and not ours + theirs else Verdict.OPEN
+    return Verdict.SAME if not ours + theirs and _same_words(a, b) else Verdict.OPEN
+
+
+def _same_words(a: Site, b: Site) -> bool:
+    """But for a city that was read as part of a name, as in 南京和平花园."""
+    short, long = sorted((a.words, b.words), key=len)
+    lead = long.removesuffix(short)
+    cities = (place.city.name for place in (*a.places, *b.places) if place.city)
+    return bool(short) and long.endswith(short) and (not lead or f"{lead}市" in cities)
 
 
 def _in_one(a: Site, b: Site, levels: Sequence[str]) -> bool:
