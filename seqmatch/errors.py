@@ -1,5 +1,7 @@
 """The one error type that seqmatch raises for anything a user can put right."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from os import PathLike
 
@@ -22,6 +24,15 @@ class SeqmatchError(Exception):
         place = [str(path)] if path is not None else []
         place += [f"line {line}"] if line is not None else []
         super().__init__(f"{', '.join(place)}: {message}" if place else message)
+
+
+@contextmanager
+def refused(what: str, path: str | PathLike[str]) -> Iterator[None]:
+    """Turn the system's refusal into a SeqmatchError: `path: what: the system's reason`."""
+    try:
+        yield
+    except OSError as error:
+        raise SeqmatchError(f"{what}: {error.strerror or error}", path=path) from None
 
 
 def require(extra: str, *also: str) -> None:

@@ -20,6 +20,7 @@ from seqmatch.matching.fusion import SCORE, fusion_for
 from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, probabilities
 from seqmatch.matching.shortlist import EFFORT, Shortlist, shortlists, wording_relation
 from seqmatch.runtime.batching import chunked
+from seqmatch.runtime.folder import check_exists
 from seqmatch.text.normalize import check_text
 
 Model: TypeAlias = str | PathLike[str] | Matcher
@@ -78,6 +79,8 @@ class Index:
         **reading: Any,
     ) -> Self:
         """Load a saved index, or build one from a file. `reading` goes to `read_faq`."""
+        if str(path) != "-":
+            check_exists(Path(path), "cannot read it: No such file or directory")
         if Path(path).is_dir():
             return cls.load(path, model, notify=notify)
         entries, matcher = read_faq(path, **reading), _matcher(model or "answer")

@@ -54,8 +54,11 @@ class Matcher:
         """Open a shipped matcher by name, or a folder."""
         folder = open_model(model, "matcher")
         settings = folder.section("matcher", MatcherSettings())
-        reader, cross = (Session(folder.read(name)) for name in (READER, CROSS))
-        return cls(Network(settings, folder.vocabulary(), reader, cross), folder)
+        with folder.fitting():
+            reader, cross = (Session(folder.read(name)) for name in (READER, CROSS))
+            network = Network(settings, folder.vocabulary(), reader, cross)
+            network.check(folder.config["encoder"]["dim"])
+        return cls(network, folder)
 
     def score(self, a: str, b: str) -> float:
         """From 0 to 1: how likely `b` answers, or means the same as, `a`."""
@@ -162,7 +165,8 @@ class Matcher:
         return check_text(question, QUESTION_LIMIT), [check_text(c, limit) for c in candidates]
 
     def _judge(self, pairs: Iterable[tuple[str, str]]) -> Iterator[Scores]:
-        for chunk in chunked((self._checked(a, [b]) for a, b in pairs), _characters, _CHUNK):
+        checked = (self._checked(a, [b]) for a, b in map(_pair, pairs))
+        for chunk in chunked(checked, _characters, _CHUNK):
             yield self._probabilities(chunk)
 
     def _probabilities(self, groups: list[tuple[str, list[str]]]) -> Scores:
@@ -188,6 +192,14 @@ def probabilities(logits: Floats) -> Scores:
     rivals = np.logaddexp.reduce(wide, axis=1, keepdims=True)
     result: Scores = np.exp(wide - (np.logaddexp(wide, 0) if wide.shape[1] == 1 else rivals))
     return result
+
+
+def _pair(item: tuple[str, str]) -> tuple[str, str]:
+    # A text of two characters would unpack as a pair of them.
+    texts = tuple(item) if isinstance(item, Iterable) and not isinstance(item, str) else ()
+    if len(texts) != 2:
+        raise SeqmatchError("expected pairs of texts, such as [(question, answer)]")
+    return texts[0], texts[1]
 
 
 def _characters(group: tuple[str, list[str]]) -> int:

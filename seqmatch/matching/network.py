@@ -60,6 +60,19 @@ class Network:
         states, vectors = reader.run(ids=probe, lengths=np.ones(1, np.int64))
         self.width, self.dim = states.shape[2], vectors.shape[1]
 
+    def check(self, dim: int) -> None:
+        """Raise ValueError unless the graphs have views `dim` wide and an output for each class."""
+        reading, first = self.read(["a"], 1), np.zeros(1, np.int64)
+        (logits,) = self._cross.run(
+            **reading.side("left", first),
+            **reading.side("right", first),
+            shares=np.zeros((1, 1, 2), np.float32),
+            relation=first,
+        )
+        outputs = len(self.settings.classes) or 1
+        if type(dim) is not int or not 0 < 3 * dim <= self.width or logits.shape[1] != outputs:
+            raise ValueError("the settings do not fit the graphs")
+
     def read(self, texts: Sequence[str], window: int) -> Reading:
         """Read texts in windows of at most `window` units. States take about 2 kB a unit."""
         units = self.vocabulary.encode(texts)

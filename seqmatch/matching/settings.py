@@ -58,5 +58,5 @@ class MatcherSettings:
             raise SeqmatchError("channels must list positive numbers")
         if self.design == "extended" and len(self.channels) > 1:
             raise SeqmatchError("the extended design has one convolution: give one channel count")
-        if any(len(pair) != 2 for pair in self.calibration.values()):
+        if any(len(pair) != 2 or max(map(abs, pair)) > 1e6 for pair in self.calibration.values()):
             raise SeqmatchError("calibration takes a scale and a shift for each relation")

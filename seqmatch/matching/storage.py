@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import operator
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -76,8 +77,9 @@ class Saved:
         if not isinstance(places, list) or not places:
             raise self._damaged()
         for place in places:
-            if (path / str(place) / "model.json").is_file():
-                return path / str(place)
+            with suppress(OSError):
+                if (path / str(place) / "model.json").is_file():
+                    return path / str(place)
         raise SeqmatchError(f"its model is no longer at {places[-1]}; give --model", path=path)
 
     def entries(self) -> list[Entry]:
@@ -98,7 +100,7 @@ class Saved:
         try:
             for at, size in enumerate(self._folder.config["lexicons"]):
                 terms, counts, postings = (array(f"{n}-{at}.bin", k) for n, k in _LEXICON.items())
-                lexicons.append(Lexicon(Rarity(terms, counts, size), postings))
+                lexicons.append(Lexicon(Rarity(terms, counts, operator.index(size)), postings))
             return Encoded(lexicons, array(_VECTORS, "i1").reshape(-1, dim))
         except (KeyError, TypeError, ValueError):
             raise self._damaged() from None

@@ -1,16 +1,18 @@
 """Saved folders (models and indexes): versioned, checksummed, written whole or not at all."""
 
+import glob
 import json
 import os
 import shutil
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from seqmatch.errors import SeqmatchError
+from seqmatch.errors import SeqmatchError, refused
 from seqmatch.runtime.settings import updated
 from seqmatch.text.vocabulary import TextSettings, Vocabulary
 
@@ -38,7 +40,8 @@ class Folder:
 
     def read(self, name: str) -> bytes:
         path = (self.source or self.path) / name
-        content = path.read_bytes() if path.is_file() else None
+        with refused("cannot read it", path):
+            content = path.read_bytes() if path.is_file() else None
         if content is None or _checksum(content) != self.config["files"].get(name):
             raise SeqmatchError(
                 f"missing or damaged; copy or build the {self.kind} again", path=path
@@ -51,7 +54,20 @@ class Folder:
         return updated(defaults, self.config.get(name), name=name, path=path)
 
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary.from_bytes(self.read(VOCABULARY), self.section("text", TextSettings()))
+        content, settings = self.read(VOCABULARY), self.section("text", TextSettings())
+        with self.fitting():
+            return Vocabulary.from_bytes(content, settings)
+
+    @contextmanager
+    def fitting(self) -> Iterator[None]:
+        """For a trial of the files with the config, which has no checksum: users may edit it."""
+        try:
+            yield
+        except (SeqmatchError, MemoryError):
+            raise
+        except Exception as error:  # onnxruntime's errors have no narrower base
+            reason = f"{self.kind}.json does not fit the files; copy or build the {self.kind} again"
+            raise SeqmatchError(reason, path=self.path) from error
 
 
 def shipped_models() -> dict[str, Path]:
@@ -63,27 +79,30 @@ def open_model(model: str | os.PathLike[str], task: str | None = None) -> Folder
     """Open a shipped model by name, or a folder. Write ./address for a folder of such a name."""
     shipped = shipped_models()
     path = shipped.get(model, Path(model)) if isinstance(model, str) else Path(model)
-    if not path.exists():
-        raise SeqmatchError(
-            f"no such model folder; the shipped models are {', '.join(shipped)}", path=path
-        )
+    check_exists(path, f"no such model folder; the shipped models are {', '.join(shipped)}")
     folder = open_folder(path, "model")
     if (name := str(folder.config.get("shares"))) in shipped:
         # Another use of a shipped matcher's weights: only its [matcher] settings differ.
         source = open_folder(shipped[name], "model")
-        matcher = {**source.config.get("matcher", {}), **folder.config.get("matcher", {})}
+        with folder.fitting():
+            matcher = {**source.config.get("matcher", {}), **folder.config.get("matcher", {})}
         folder = Folder(path, "model", {**source.config, "matcher": matcher}, source.path)
-    if task is not None and folder.config.get("task") != task:
-        raise SeqmatchError(f"this is a {folder.config.get('task')}, not a {task}", path=model)
+    if (found := folder.config.get("task")) not in ("tagger", "matcher"):
+        raise SeqmatchError('"task" in model.json must be tagger or matcher', path=path)
+    if task is not None and found != task:
+        raise SeqmatchError(f"this is a {found}, not a {task}", path=model)
     return folder
 
 
 def open_folder(path: Path, kind: Kind) -> Folder:
     manifest = path / f"{kind}.json"
-    if not manifest.is_file():
-        raise SeqmatchError(f"not a seqmatch {kind}: it has no {manifest.name}", path=path)
+    check_exists(path, f"no such {kind} folder")
+    with refused("cannot read it", manifest):
+        if not manifest.is_file():
+            raise SeqmatchError(f"not a seqmatch {kind}: it has no {manifest.name}", path=path)
+        content = manifest.read_bytes()
     try:
-        config = json.loads(manifest.read_bytes())
+        config = json.loads(content)
         version = config["format_version"]
         if version > FORMAT_VERSION:
             raise SeqmatchError(
@@ -92,14 +111,26 @@ def open_folder(path: Path, kind: Kind) -> Folder:
                 path=manifest,
             )
         config["files"] = {name: str(checksum) for name, checksum in config["files"].items()}
-    except (ValueError, TypeError, KeyError, AttributeError):
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise SeqmatchError(f"damaged; copy or build the {kind} again", path=manifest) from None
     return Folder(path, kind, config)
 
 
+def check_exists(path: Path, reason: str) -> None:
+    """Raise if there is no `path`. A kill between a save's two renames leaves it set aside."""
+    with refused("cannot read it", path):
+        if path.exists():
+            return
+        if aside := sorted(path.parent.glob(f"{glob.escape(_hidden(path))}.*.old")):
+            reason = f"a save was cut short; rename {aside[0]} to this to have the earlier one back"
+    raise SeqmatchError(reason, path=path)
+
+
 def check_target(path: Path, kind: Kind, *, overwrite: bool) -> None:
     """Raise unless `write_folder` may write `path`. Call it before long work, too."""
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+    with refused("cannot be written", path):
+        taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
+    if taken:
         if not (path / f"{kind}.json").is_file():
             raise SeqmatchError(f"exists and is not a seqmatch {kind}; choose another", path=path)
         if not overwrite:
@@ -128,10 +159,16 @@ def write_folder(
     texts = {**(notes or {}), f"{kind}.json": json.dumps(manifest, ensure_ascii=False, indent=1)}
     everything = {name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()}
     everything |= contents
-    staged, previous = (path.with_name(f".{path.name}.{os.getpid()}.{s}") for s in ("new", "old"))
+    # Not the process id: in a container it repeats, and would meet what a killed run left.
+    stem = f"{_hidden(path)}.{os.urandom(4).hex()}"
+    staged, previous = path.with_name(f"{stem}.new"), path.with_name(f"{stem}.old")
+
+    def replaced(folder: str, _: list[str]) -> list[str]:
+        return list(everything) if Path(folder) == path else []
+
     try:
-        if path.exists():
-            shutil.copytree(path, staged)  # files that the user keeps in the folder stay in it
+        if path.exists():  # files that the user keeps in the folder stay in it
+            shutil.copytree(path, staged, symlinks=True, ignore=replaced)
         staged.mkdir(parents=True, exist_ok=True)
         for name, content in everything.items():
             with (staged / name).open("wb") as file:
@@ -142,12 +179,18 @@ def write_folder(
             path.rename(previous)
         staged.rename(path)
     except OSError as error:
-        raise SeqmatchError(f"could not be saved: {error.strerror}", path=path) from None
+        # copytree gathers its errors as (source, target, reason).
+        reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error.strerror
+        raise SeqmatchError(f"could not be saved: {reason}", path=path) from None
     finally:
         if previous.exists() and not path.exists():
             previous.rename(path)
         shutil.rmtree(staged, ignore_errors=True)
         shutil.rmtree(previous, ignore_errors=True)
+
+
+def _hidden(path: Path) -> str:
+    return f".{path.name[:60]}"  # a longer one, with its ending, may be no legal name
 
 
 def _checksum(content: bytes) -> str:

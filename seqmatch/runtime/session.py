@@ -19,7 +19,7 @@ class Session:
         options.intra_op_num_threads = 1  # these networks scale by process, not by thread
         options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it keeps a plan for every input shape it has seen
-        options.log_severity_level = 3
+        options.log_severity_level = 4  # it would print each error that it raises
         self._session = onnxruntime.InferenceSession(
             graph, options, providers=["CPUExecutionProvider"]
         )

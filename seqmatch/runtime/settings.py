@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import sys
 from collections.abc import Mapping
 from os import PathLike
 from types import NoneType, UnionType
@@ -51,7 +52,11 @@ def _checked(key: str, value: Any, kind: Any) -> Any:
         return {k: _checked(f"{key}.{k}", item, arguments[1]) for k, item in value.items()}
     if origin is Literal and value in arguments:
         return value
-    if type(value) is kind or (kind is float and type(value) is int):
-        return kind(value)
+    if kind is float:
+        # Neither NaN nor a whole number that overflows passes this.
+        if type(value) in (int, float) and (abs(value) <= sys.float_info.max or value == math.inf):
+            return float(value)
+    elif type(value) is kind:
+        return value
     choices = f"one of {', '.join(map(str, arguments))}" if origin is Literal else "a table"
     raise SeqmatchError(f"{key} must be {_KINDS.get(kind, choices)}, not {value!r}")

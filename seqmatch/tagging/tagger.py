@@ -53,13 +53,15 @@ class Tagger:
         """Load a shipped model by name, or a model folder."""
         folder = open_model(model, "tagger")
         settings, scheme = read_scheme(folder)
-        vocabulary, session = folder.vocabulary(), Session(folder.read(GRAPH))
+        vocabulary = folder.vocabulary()
+        with folder.fitting():
+            session = Session(folder.read(GRAPH))
+            unknown = np.zeros((1, 1, vocabulary.features), np.int64)
+            scores, *crf = session.run(ids=unknown, lengths=np.ones(1, np.int64))
 
         def network(ids: Ints, lengths: Ints) -> Floats:
             return session.run(ids=ids, lengths=lengths)[0]
 
-        unknown = np.zeros((1, 1, vocabulary.features), np.int64)
-        scores, *crf = session.run(ids=unknown, lengths=np.ones(1, np.int64))
         if scores.shape[2] != len(scheme):
             raise SeqmatchError("the labels in model.json do not fit the network", path=folder.path)
         return cls(vocabulary, Labeller(network, scheme, crf[0] if crf else None), settings)

@@ -46,11 +46,12 @@ class Start:
         if self.base:
             known = len(saved[_UNITS]) - 1
             # A new unit starts as the unknown one, so the model first behaves as it did.
-            state[_UNITS].mul_(0.05).add_(saved[_UNITS][0])
-            state[_UNITS][: known + 1] = saved[_UNITS]
-            if _NGRAMS in saved:
-                rows = self.base.vocabulary().ngram_ids(self.vocabulary.ngrams)
-                state[_NGRAMS].copy_(saved[_NGRAMS][np.append(0, rows)])
+            with self.base.fitting():
+                state[_UNITS].mul_(0.05).add_(saved[_UNITS][0])
+                state[_UNITS][: known + 1] = saved[_UNITS]
+                if _NGRAMS in saved:
+                    rows = self.base.vocabulary().ngram_ids(self.vocabulary.ngrams)
+                    state[_NGRAMS].copy_(saved[_NGRAMS][np.append(0, rows)])
         for row, unit in enumerate(self.vocabulary.units[known:], known + 1):
             if unit in self.vectors:
                 vector = torch.tensor(self.vectors[unit])

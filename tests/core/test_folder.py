@@ -1,6 +1,9 @@
 import errno
 import json
 import os
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -12,6 +15,17 @@ from seqmatch.runtime.batching import chunked, length_batches
 from seqmatch.runtime.folder import open_model, write_folder
 from seqmatch.runtime.settings import updated
 from seqmatch.text.vocabulary import TextSettings
+
+# A save that dies, with no clean-up, at the given call of the given function of `os`.
+KILLED = """
+import os, sys
+from pathlib import Path
+from seqmatch.runtime.folder import write_folder
+path, name, count = sys.argv[1:]
+steps = iter([getattr(os, name)] * (int(count) - 1))
+setattr(os, name, lambda *given: (next(steps, None) or os._exit(9))(*given))
+write_folder(Path(path), "model", {"task": "tagger"}, {"model.onnx": b"second"}, overwrite=True)
+"""
 
 
 @pytest.fixture
@@ -48,6 +62,51 @@ def test_a_full_disk_leaves_the_old_model_whole(model, monkeypatch):
         rewrite(model)
     assert open_model(model).read("model.onnx") == b"first"
     assert list(model.parent.iterdir()) == [model]
+
+
+def test_a_full_disk_is_named_while_the_users_files_are_copied(model, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (model / "recipe.toml").write_text("mine")
+    monkeypatch.setattr(shutil, "copyfile", full)
+    with pytest.raises(SeqmatchError, match="No space left"):
+        rewrite(model)
+    assert (model / "recipe.toml").read_text() == "mine"
+
+
+def kill_saving(model, call, count):
+    assert subprocess.run([sys.executable, "-c", KILLED, model, call, str(count)]).returncode == 9
+
+
+@pytest.mark.parametrize("call", ["fsync", "rename"])
+def test_a_kill_during_a_save_leaves_the_old_model_and_stops_no_later_save(model, call):
+    kill_saving(model, call, 1)
+    assert open_model(model).read("model.onnx") == b"first"
+    rewrite(model)
+    assert open_model(model).read("model.onnx") == b"second"
+
+
+def test_after_a_kill_between_the_renames_the_error_names_the_old_model(model):
+    kill_saving(model, "rename", 2)
+    (aside,) = model.parent.glob("*.old")
+    with pytest.raises(SeqmatchError, match=f"cut short; rename .*{aside.name}"):
+        open_model(model)
+    assert open_model(aside.rename(model)).read("model.onnx") == b"first"
+
+
+def test_a_name_is_saved_or_refused_by_the_systems_own_limit(tmp_path):
+    rewrite(tmp_path / ("模" * 85))
+    assert open_model(tmp_path / ("模" * 85)).read("model.onnx") == b"second"
+    with pytest.raises(SeqmatchError, match="too long"):
+        rewrite(tmp_path / ("模" * 300))
+
+
+def test_a_save_replaces_a_linked_file_and_not_what_it_links_to(model, tmp_path):
+    (model / "model.onnx").rename(tmp_path / "shared.onnx")
+    (model / "model.onnx").symlink_to(tmp_path / "shared.onnx")
+    rewrite(model)
+    assert (tmp_path / "shared.onnx").read_bytes() == b"first"
 
 
 def test_a_truncated_file_is_named(model):
