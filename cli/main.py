@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -45,28 +47,39 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reported(ctx):  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        with _reported(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _reported(ctx: click.Context) -> Iterator[None]:
+    """Turn what a user can cause into one line and an exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+        return
+    except KeyboardInterrupt:
+        ctx.exit(130)
+    except BrokenPipeError:
+        _drop_stdout()
+        ctx.exit(141)
+    except SeqmatchError as error:
+        note(f"error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        note(f"error: {place}{error.strerror or error}")
         try:
-            result = super().invoke(ctx)
             sys.stdout.flush()
-            return result
-        except KeyboardInterrupt:
-            ctx.exit(130)
-        except BrokenPipeError:
+        except OSError:
             _drop_stdout()
-            ctx.exit(141)
-        except SeqmatchError as error:
-            note(f"error: {error}")
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            note(f"error: {place}{error.strerror or error}")
-            try:
-                sys.stdout.flush()
-            except OSError:
-                _drop_stdout()
-        except MemoryError:
-            note("error: out of memory; try a smaller input or fewer --jobs")
-        raise click.exceptions.Exit(1)
+    except MemoryError:
+        note("error: out of memory; try a smaller input or fewer --jobs")
+    raise click.exceptions.Exit(1)
 
 
 def _drop_stdout() -> None:

@@ -125,7 +125,7 @@ def _is_sheet(form: str | None, output: str | None) -> bool:
 
 def _records(source: str, likely: tuple[str, ...], **reading: Any) -> Records:
     """A file's records, or the argument itself if it reads as no file's name."""
-    if _FILE_NAME.fullmatch(source) or os.path.lexists(source):
+    if source and (_FILE_NAME.fullmatch(source) or os.path.lexists(source)):
         return read_records(source, likely=likely, **reading)
     return text_records([source])
 

@@ -105,10 +105,13 @@ def fit(
     The run is kept in the file `progress`, and goes on from there if that exists.
     """
     torch.set_flush_denormal(True)  # idle rows' Adam moments decay into very slow arithmetic
-    run = _Run(task, settings, progress, watch)
-    with _deferred_interrupt() as interrupted:
-        while not run.finished():
-            run.epoch(interrupted)
+    try:
+        run = _Run(task, settings, progress, watch)
+        with _deferred_interrupt() as interrupted:
+            while not run.finished():
+                run.epoch(interrupted)
+    finally:
+        torch.set_flush_denormal(False)  # it changes all of the caller's arithmetic
     _assign(run.live, run.best)
     task.network.cpu().eval()
     at = run.at

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from dataclasses import replace
 
 import pytest
@@ -56,6 +57,11 @@ def test_it_learns():
     line = Line()
     fit(line, replace(SETTINGS, epochs=15), None)
     assert line.slope == pytest.approx(3, abs=0.2)
+
+
+def test_it_leaves_the_callers_arithmetic_as_it_was():
+    fit(Line(), replace(SETTINGS, epochs=1), None)
+    assert sys.float_info.min / 2 > 0
 
 
 def test_it_stops_early_and_keeps_the_best_epoch():
