@@ -5,6 +5,7 @@ python -m benchmarks.addresses --messages tests/data/address-dev.jsonl --mistake
 """
 
 import argparse
+import gc
 import json
 import statistics
 import time
@@ -81,6 +82,7 @@ def _per_text(work: Callable[..., object], count: int) -> float:
     for _ in range(3):
         parser = AddressParser.load()
         parser.parse("寄到北京市海淀区")
+        gc.collect()  # the last round's parser
         start = time.process_time()
         work(parser)
         seconds.append(time.process_time() - start)
