@@ -125,8 +125,8 @@ def save_matcher(
 def _schedule(pairs: int, *, fresh: bool) -> TrainingSettings:
     """Defaults that suit the corpus: a small one needs more passes, a large one fewer."""
     return TrainingSettings(
-        epochs=min(max(150_000 // pairs, 3), 15 if fresh else 8),
+        epochs=min(max(150_000 // pairs, 3), 15 if fresh else 4),
         batch_size=32 if pairs < 2_000 else 96,
-        learning_rate=0.002 if fresh else 0.0005,
+        learning_rate=0.002 if fresh else 0.0002,
         patience=5 if fresh else 3,
     )
