@@ -11,8 +11,9 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.matching_baselines import overlap
-from scripts.same_address.ccks import CLASSES, Pair, dev_pairs, test_pairs
+from scripts.same_address.ccks import Pair, dev_pairs, test_pairs
 from seqmatch import Matcher
+from seqmatch.matching.address_evidence import CLASSES
 from seqmatch.matching.matcher import Scores
 from seqmatch.text.units import Ints
 from seqmatch.training.pair_metrics import auc, f1
@@ -36,6 +37,12 @@ def main() -> None:
     overlaps = _overlaps(pairs)
     _row("overlap", _truth(pairs), _graded(overlaps, _cuts(dev)), overlaps)
     _row(given.model, _truth(pairs), chances.argmax(axis=1), chances[:, 0])
+    same, merged = _truth(pairs) == 0, chances[:, 0] >= matcher.settings.threshold
+    print(
+        f"\nAt the shipped threshold of {matcher.settings.threshold}, same has precision "
+        f"{same[merged].mean():.1%}, recall {merged[same].mean():.1%} "
+        f"and accuracy {(same == merged).mean():.1%}."
+    )
 
 
 def _truth(pairs: Sequence[Pair]) -> Ints:

@@ -2,15 +2,17 @@
 
 import json
 import math
+import random
 from collections import Counter
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from scripts.same_address.ccks import FOLDER, training_pairs
+from scripts.same_address.ccks import FOLDER, Pair, training_pairs
 from seqmatch.matching.address_evidence import CLASSES, PATH, Evidence
 from seqmatch.matching.address_sites import SiteReader
+from seqmatch.training.pair_corpus import read_groups
 
 _EPOCHS, _BATCH, _HIDDEN = 15, 256, 96
 # `same` is rare in the real pairs, and both networks guess it too seldom. Chosen on the dev pairs.
@@ -21,7 +23,7 @@ def main() -> None:
     texts = (FOLDER / "addresses.txt").read_text(encoding="utf-8").splitlines()
     counts = Counter(char for text in texts for char in dict.fromkeys(text))
     rarity = {c: round(math.log(len(texts) / (n + 5)), 1) for c, n in counts.items() if n > 2}
-    firsts, seconds, names = zip(*training_pairs(), strict=True)
+    firsts, seconds, names = zip(*training_pairs(), *_rewritten(), strict=True)
     reader = SiteReader()
     pairs = list(zip(reader.sites(firsts), reader.sites(seconds), strict=True))
     features, labels = Evidence(rarity).features(pairs), [*map(CLASSES.index, names)]
@@ -34,17 +36,28 @@ def main() -> None:
     PATH.write_text(saved + "\n", encoding="utf-8")
 
 
+def _rewritten() -> list[Pair]:
+    """Some of the made pairs, with divisions or without, so that those do not give them away."""
+    rng, heads = random.Random(0), ("", "", "南京市 ", "江苏省南京市江宁区 ")
+    return [
+        Pair(rng.choice(heads) + group.question, rng.choice(heads) + text, str(label))
+        for group in read_groups([str(FOLDER / "rewritten.jsonl")])[:1500]
+        for text, label in zip(group.candidates, group.labels, strict=True)
+    ]
+
+
 def _fit(features: Tensor, labels: Tensor) -> tuple[nn.Linear, nn.Linear]:
     torch.manual_seed(0)
     first, second = nn.Linear(features[0].numel(), _HIDDEN), nn.Linear(_HIDDEN, len(CLASSES))
     network = nn.Sequential(nn.Flatten(), first, nn.ReLU(), nn.Dropout(0.25), second)
-    batches = [rows for _ in range(_EPOCHS) for rows in torch.randperm(len(labels)).split(_BATCH)]
+    orders = [torch.randperm(len(labels)) for _ in range(_EPOCHS)]
+    batches = [rows for order in orders for rows in torch.split(order, _BATCH)]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.005, total_steps=len(batches))
     for rows in batches:
         logits = (network(features[rows]) + network(features[rows].flip(1))) / 2
         optimizer.zero_grad()
-        nn.functional.cross_entropy(logits, labels[rows]).backward()
+        torch.autograd.backward(nn.functional.cross_entropy(logits, labels[rows]))
         optimizer.step()
         schedule.step()
     return first, second

@@ -4,7 +4,7 @@ import argparse
 import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -60,7 +60,7 @@ def with_implied(group: Group) -> list[Pair]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=FOLDER)
-    parser.add_argument("--copies", type=int, default=8, help="of the real pairs, renamed")
+    parser.add_argument("--copies", type=int, default=6, help="of the real pairs, renamed")
     parser.add_argument("--addresses", type=int, default=25_000, help="to make pairs from")
     given = parser.parse_args()
     folder, rng = given.folder, random.Random(0)
@@ -70,12 +70,9 @@ def main() -> None:
     write_pairs(folder / "renamed.jsonl", copies)
 
     doors = [*filter(None, map(door_of, read_rows(folder / "pieces.jsonl")))]
-
-    def made(count: int) -> Iterator[Pair]:
-        for _ in range(count):
-            yield from pairs_from(doors.pop(), doors, rng)
-
-    write_pairs(folder / "rewritten.jsonl", made(min(given.addresses, len(doors) - 1000)))
+    firsts, others = doors[: given.addresses], doors[given.addresses :] or doors
+    made = (pair for door in firsts for pair in pairs_from(door, others, rng))
+    write_pairs(folder / "rewritten.jsonl", made)
 
 
 if __name__ == "__main__":

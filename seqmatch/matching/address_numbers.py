@@ -28,6 +28,7 @@ _SPELT = re.compile(
     rf"(?<![0-9]){_NUMERAL}{{1,8}}(?=[号栋幢座楼层室期区弄巷段排组队梯杠-]|单元)"
     rf"|(?<=[号栋幢座楼层元之杠-]){_NUMERAL}{{1,8}}(?=$|[ 房户])"
 )
+_ORDINAL = re.compile(f"第({_NUMERAL}{{1,4}})")  # of a name, as in 第二医院
 _DASH = re.compile(r"(?<=[0-9a-z]) ?(?:[-‐-―−_~杠一─]+|/(?!f)|号?之) ?(?=[0-9a-z])")
 _MARKS = re.compile(r"(?:[^\w#/-]|_)+")
 _IDLE = re.compile(r"(?<![0-9a-z]) | (?![0-9a-z])|(?<=[0-9])[ ](?=f\b)|第(?=[0-9])")
@@ -75,7 +76,9 @@ def read_numbers(text: str) -> tuple[str, str, tuple[Number, ...]]:
         words += text[at : found.start()]
         written += text[at : found.start()] + values + kind + (found["more"] or "")
         at = found.end()
-    return written + text[at:], (words + text[at:]).replace("-", ""), _settled(numbers)
+    ordinals = [Number("第", _in_digits(x)) for x in dict.fromkeys(_ORDINAL.findall(text))]
+    words = (words + text[at:]).replace("-", "")
+    return written + text[at:], words, (*ordinals, *_settled(numbers))
 
 
 def unmatched(a: Sequence[Number], b: Sequence[Number]) -> tuple[list[Number], list[Number]]:
