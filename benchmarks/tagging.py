@@ -1,7 +1,7 @@
 """The tagger's accuracy on public sets, and its speed against torch with pytorch-crf.
 
-python -m scripts.elements.prepare                  # every row reads its files
-python -m scripts.elements.teacher naacl            # for the taught rows; the same for ccks
+python -m scripts.elements.prepare                    # every row reads its files
+python -m scripts.elements.teacher naacl --members 3  # for the taught rows; ccks had 1 member
 python -m scripts.elements.assemble naacl
 python -m benchmarks.tagging [ROW]...
 
@@ -11,7 +11,8 @@ A row trains its model into build/tagging/ unless it is there already.
 import argparse
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from seqmatch import Tagger
 from seqmatch.nn.encoder import EncoderSettings, length_mask
 from seqmatch.nn.tagger import TaggerNetwork
 from seqmatch.runtime.batching import length_batches, padded
-from seqmatch.runtime.folder import open_model
+from seqmatch.runtime.folder import Folder, open_model
 from seqmatch.tagging.tagger import read_scheme
 from seqmatch.training.export import read_weights
 from seqmatch.training.recipe import Recipe
@@ -67,14 +68,21 @@ def shipped() -> None:
 
 
 def speed() -> None:
-    """Both sides encode alike and run the same batches on one thread. Only ours gives spans."""
+    _race(open_model("address"))
+    _race(open_model(trained("naacl-plain")))
+
+
+def _race(folder: Folder) -> None:
+    """Both sides encode alike and run the same batches on one thread. Only ours gives spans.
+
+    For a model with no CRF, pytorch-crf decodes with only the illegal moves ruled out.
+    """
     torch.set_num_threads(1)
     texts = [turn["content"] for turn in crosswoz_turns("test")]
-    folder = open_model(trained("naacl-plain"))
     tagger, vocabulary = Tagger.load(folder.path), folder.vocabulary()
     encoder, scheme = folder.section("encoder", EncoderSettings()), read_scheme(folder)[1]
     network = TaggerNetwork(vocabulary, encoder, scheme, crf=True).eval()
-    network.load_state_dict(read_weights(folder))
+    network.load_state_dict(read_weights(folder), strict=False)
 
     @torch.inference_mode()
     def in_torch() -> None:
@@ -86,10 +94,11 @@ def speed() -> None:
             network.crf.decode(network.scores(ids, lengths), length_mask(lengths, ids.shape[1]))
 
     theirs = _seconds(in_torch)
-    print(f"torch with pytorch-crf: {len(texts) / theirs:,.0f} CrossWOZ turns a CPU-second")
+    print(f"{folder.path.name}, CrossWOZ turns a CPU-second")
+    print(f"  torch with pytorch-crf: {len(texts) / theirs:,.0f}")
     for method in (tagger.spans_many, tagger.tag_many):
-        ours = _seconds(lambda method=method: sum(1 for _ in method(texts)))
-        print(f"{method.__name__}: {len(texts) / ours:,.0f}, {theirs / ours:.1f}x")
+        ours = _seconds(partial(_drain, method, texts))
+        print(f"  {method.__name__}: {len(texts) / ours:,.0f}, {theirs / ours:.1f}x")
 
 
 def _report(name: str, tagger: Tagger, rows: Sequence[Example]) -> None:
@@ -105,6 +114,10 @@ def _report(name: str, tagger: Tagger, rows: Sequence[Example]) -> None:
 def _elsewhere(row: Example) -> bool:
     divisions = (row.text[a:b] for a, b, label in row.spans if label in ("province", "city"))
     return any(map(_OTHER_PROVINCES.match, divisions))
+
+
+def _drain(method: Callable[[list[str]], Iterable[object]], texts: list[str]) -> None:
+    deque(method(texts), maxlen=0)
 
 
 def _seconds(work: Callable[[], object]) -> float:

@@ -5,6 +5,7 @@ python -m scripts.elements.assemble naacl|ccks|elements
 
 import argparse
 import random
+from collections.abc import Sequence
 from pathlib import Path
 
 from scripts.elements.heldout import HeldOut
@@ -44,7 +45,7 @@ def main() -> None:
 
 
 def _nationwide(
-    gold: list[Row], taught: list[Row], places: list[Place], rng: random.Random
+    gold: list[Row], taught: list[Row], places: Sequence[Place], rng: random.Random
 ) -> list[Row]:
     mainland = [place for place in places if place[3]]
     sources = rng.choices(gold + taught, k=_MOVED)

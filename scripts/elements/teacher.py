@@ -65,7 +65,7 @@ class Teacher:
                 scores, torch.from_numpy(wanted).to(_DEVICE), label_smoothing=0.02
             )
             optimizer.zero_grad()
-            loss.backward()
+            torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
             optimizer.step()
         self._members.append(model.eval())

@@ -14,8 +14,10 @@ KINDS = {
         "city:上海市|district:普陀区|road:宜川路|road:351弄|road_number:6号|room:403室",
     ],
     "spaces and commas": [
-        "province:广东省| |city:佛山市| |district:顺德区| |town:北滘镇| |road:林上路|road_number:9号",
-        "province:山西省|，|city:太原市|，|district:小店区|，|road:平阳路|road_number:66号|，|building:3栋|room:801室",
+        "province:广东省| |city:佛山市| |district:顺德区| |town:北滘镇| |"
+        "road:林上路|road_number:9号",
+        "province:山西省|，|city:太原市|，|district:小店区|，|road:平阳路|road_number:66号|，|"
+        "building:3栋|room:801室",
         "district:江宁区| |poi:云杉 公寓| |building:5 栋| |room:1203",
     ],
     "brackets": [
@@ -28,12 +30,14 @@ KINDS = {
         "poi:融创中心|building:１６栋|room:２１０５室",
     ],
     "rural and landmarks": [
-        "province:四川省|city:达州市|district:渠县|town:三汇镇|community:石佛村|road:三组|road_number:15号",
+        "province:四川省|city:达州市|district:渠县|town:三汇镇|community:石佛村|"
+        "road:三组|road_number:15号",
         "district:鹿邑县|road:紫气大道|locator:与|road:真源路|locator:交叉口|locator:向北50米",
         "city:潍坊市|district:奎文区|poi:实验小学|locator:斜对面|subpoi:菜鸟驿站",
     ],
     "Hong Kong and Taiwan": [
-        "province:香港|city:九龍|town:旺角|road:花園街|road_number:45號|poi:金源大廈|floor:8樓|room:B室",
+        "province:香港|city:九龍|town:旺角|road:花園街|road_number:45號|"
+        "poi:金源大廈|floor:8樓|room:B室",
         "city:臺中市|district:西屯區|road:福星路二段|road:88巷|road_number:12號|floor:5樓",
     ],
 }
