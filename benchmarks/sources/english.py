@@ -33,12 +33,12 @@ def prepare(corpus: str) -> None:
     texts = (text for pairs in splits.values() for pair in pairs for text in pair[:2])
     vocabulary = sorted({word for text in texts for word in words(text)})
     wide = _spacy(vocabulary)
-    _write_vectors(f"{corpus}-spacy-300", vocabulary, wide)
-    _write_vectors(f"{corpus}-spacy-{_REDUCED}", vocabulary, _reduced(wide))
     if corpus == "wikiqa":
         glove = read_vectors(next(data("glove").glob("glove.6B.50d*.txt")), set(vocabulary))
         _write_vectors("wikiqa-glove-50", vocabulary, glove)
+        _write_vectors(f"wikiqa-spacy-{_REDUCED}", vocabulary, _reduced(wide))
     else:
+        _write_vectors("quora-spacy-300", vocabulary, wide)
         for split, pairs in splits.items():
             rows = ((without_stop_words(a), without_stop_words(b), y) for a, b, y in pairs)
             _write_pairs(FOLDER / f"quora-stopped-{split}.jsonl", rows)

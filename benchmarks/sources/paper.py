@@ -21,7 +21,6 @@ TABLES = {
     "wikiqa-best": _RANKERS[:-1],
     "wikiqa-extended": _RANKERS[:1],
     "quora-paper": ("MGSC@9", f"MGSC@9{STOPPED}", *RIVALS, f"MatchPyramid{STOPPED}"),
-    "quora-best": _RANKERS[:1],
     "quora-extended": _RANKERS[:1],
 }
 
