@@ -53,7 +53,7 @@ def words(text: str) -> list[str]:
 
 def without_stop_words(text: str) -> str:
     """NLTK's list, as bm25s carries it. A text of stop words alone stays as it is."""
-    from bm25s.stopwords import STOPWORDS_EN_PLUS
+    from bm25s.stopwords import STOPWORDS_EN_PLUS  # type: ignore[import-untyped,unused-ignore]
 
     return " ".join(word for word in words(text) if word not in STOPWORDS_EN_PLUS) or text
 

@@ -56,7 +56,7 @@ def rival(run: Run, output: Path) -> Result:
 
 def bm25(run: Run, output: Path) -> Result:
     """Whole texts, with rarity counted over the test candidates. The seed only breaks ties."""
-    import bm25s
+    import bm25s  # type: ignore[import-untyped,unused-ignore]
 
     def terms(text: str) -> list[str]:
         return [word for word in words(text) if word.isalnum()]

@@ -88,11 +88,11 @@ def test_a_result_counts_on_any_device_but_not_for_another_recipe(toy, tmp_path,
     monkeypatch.setattr(runs, "FOLDER", tmp_path)
 
     def run(**training):
-        return runs.Run("toy", "BM25", toy.set("training", **training), matchers.bm25)
+        return runs.Run("toy", "MatchPyramid", toy.set("training", **training), matchers.rival)
 
     assert run().result() is None
     runs._perform(run())
-    assert run(device="cuda").result()["test"]["map"] == 1
+    assert run(device="cuda").result()["test"]["map"] > 0.8
     assert run(epochs=1).result() is None
 
 
