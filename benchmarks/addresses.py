@@ -61,7 +61,7 @@ def speed(tagger: Tagger, _: AddressParser) -> None:
     texts = [text for store in stores if (text := store["address"]["streetAddressLine3"])]
     lines = (ROOT / "tests/data/address-dev.jsonl").read_text(encoding="utf-8").splitlines()
     chat = [json.loads(line)["text"] for line in lines]
-    reader = Reader(tagger, Resolver.load(), Tagger.load("address-screen"))
+    reader = Reader(Resolver.load(), lambda: tagger, lambda: Tagger.load("address-screen"))
     for name, rows in (("Starbucks addresses", texts), ("development messages", chat)):
         bare = sum(reading.screened for reading in reader.read([*map(fold, rows)]))
         print(f"{name}: {_share(bare, len(rows))} skip the span tagger")

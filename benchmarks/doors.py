@@ -99,7 +99,8 @@ def start(folder: Path) -> None:
     torch = [sys.executable, "-c", "import torch"]
     jieba = [sys.executable, "-c", f"import jieba; jieba.lcut({unspaced!r})"]
     races = {
-        "parse on one text / JioNLP's first result": (["parse", text], jionlp),
+        "parse on one address / JioNLP's first result": (["parse", text], jionlp),
+        "parse on one message / the same": (["parse", f"寄到{text}，张小满13800004321"], jionlp),
         "tag on spaced words / import torch": (["tag", "我 住 在 朝阳区 苹果 社区"], torch),
         "match on ten lines / import torch": (["match", str(ten), str(ten)], torch),
         "tag on an unspaced sentence / jieba alone": (["tag", unspaced], jieba),
@@ -122,6 +123,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     chosen = parser.parse_args().parts or parts
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([*INSIDE, "inputs", folder], check=True)
         for name in chosen:

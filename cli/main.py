@@ -1,5 +1,7 @@
 """The `seqmatch` command: it loads only the subcommand that is asked for."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -98,6 +100,7 @@ def command() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # the closing collections would be a tenth of a short run
     sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))  # if it was closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

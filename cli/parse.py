@@ -52,7 +52,7 @@ def _load(model: str, elements: str, names: str | None, region: str | None) -> p
     from seqmatch.address.parser import AddressParser
 
     parser = AddressParser.load(model, elements=elements, names=names)
-    parser.parse("", region=region)  # an unknown region fails the job, not each row
+    list(parser.read_many([], region=region))  # an unknown region fails the job, not each row
     return lambda records: (
         parsed.to_dict() for parsed in parser.read_many([r.text for r in records], region=region)
     )

@@ -4,6 +4,7 @@ import gc
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from typing import Self
 
@@ -14,6 +15,7 @@ from seqmatch.address.reader import Reader, Reading
 from seqmatch.address.results import Address, Contact, Parsed, Role
 from seqmatch.address.score import score
 from seqmatch.address.ties import Details, pair, tie
+from seqmatch.errors import SeqmatchError
 from seqmatch.runtime.batching import chunked
 from seqmatch.tagging.tagger import MAX_TEXT, Tagger
 from seqmatch.text.normalize import check_text, fold
@@ -45,10 +47,18 @@ class AddressParser:
 
         `names` adds your own names for divisions, as a mapping or the path of a table.
         """
-        # Your own model may draw an address's edges elsewhere, so it reads every text.
-        screen = Tagger.load("address-screen") if model == "address" else None
         resolver = Resolver.load(names)
-        return cls(Reader(Tagger.load(model), resolver, screen), Tagger.load(elements), resolver)
+        if model == "address":
+            reader = Reader(resolver, Tagger.load, partial(Tagger.load, "address-screen"))
+        else:
+            own = Tagger.load(model)
+            if ADDRESS not in own.raw_labels:
+                raise SeqmatchError(
+                    f'this tagger has no label "{ADDRESS}", so parse cannot use it; try tag'
+                )
+            # Your own model may draw an address's edges elsewhere, so it reads every text.
+            reader = Reader(resolver, lambda: own, None)
+        return cls(reader, Tagger.load(elements), resolver)
 
     def parse(self, text: str, *, region: str | None = None) -> list[Address]:
         """The addresses in a text. `region`, a division's name or code, settles shared names."""

@@ -1,6 +1,8 @@
 """Find the items of many texts: a small tagger screens them, and the large one reads the rest."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +10,6 @@ from seqmatch.address.bare import is_bare
 from seqmatch.address.divisions import Resolver
 from seqmatch.address.items import ADDRESS, NAME, PHONE, Item, read_items
 from seqmatch.address.phones import find_phones, marked
-from seqmatch.errors import SeqmatchError
 from seqmatch.tagging.tagger import Tagger
 
 _BARE_LENGTH = 100  # longer texts are not worth screening
@@ -27,16 +28,13 @@ class Reading(NamedTuple):
 class Reader:
     """Most rows of an address column are one address and nothing else, which is cheap to tell."""
 
-    def __init__(self, spans: Tagger, resolver: Resolver, screen: Tagger | None = None) -> None:
-        if ADDRESS not in spans.raw_labels:
-            raise SeqmatchError(
-                f'this tagger has no label "{ADDRESS}", so parse cannot use it; try tag'
-            )
-        self._spans = spans
+    def __init__(
+        self, resolver: Resolver, spans: Callable[[], Tagger], screen: Callable[[], Tagger] | None
+    ) -> None:
+        """Each tagger is loaded when a text first needs it, and many runs need only one."""
         self._resolver = resolver
-        self._screen = screen
-        # A tagger that was never taught the mark reads the digits.
-        self._marks = "other_phone" in spans.raw_labels
+        self._spans = cache(spans)
+        self._screen = screen and cache(screen)
 
     def read(self, folded: list[str]) -> list[Reading]:
         """A reading for each folded text."""
@@ -44,8 +42,10 @@ class Reader:
         readings = self._bare({at: text for at, text in enumerate(folded) if not phones[at]})
         if len(readings) < len(folded):
             rest = [at for at in range(len(folded)) if at not in readings]
-            texts = [marked(folded[at], phones[at]) if self._marks else folded[at] for at in rest]
-            for at, (spans, sureness) in zip(rest, self._spans.raw_many(texts), strict=True):
+            tagger = self._spans()
+            marks = "other_phone" in tagger.raw_labels  # one never taught the mark reads the digits
+            texts = [marked(folded[at], phones[at]) if marks else folded[at] for at in rest]
+            for at, (spans, sureness) in zip(rest, tagger.raw_many(texts), strict=True):
                 items = read_items(folded[at], spans, phones[at])
                 seen = sum(label.endswith(PHONE) for _, _, label, _ in spans)
                 if seen > sum(item.kind == PHONE for item in items):
@@ -108,7 +108,7 @@ class Reader:
                 readings[at] = Reading([Item(0, len(text), ADDRESS, "", 1)], 1, True)
             else:
                 short[at] = text
-        tagged = self._screen.raw_many(short.values())
+        tagged = self._screen().raw_many(short.values()) if short else ()
         for (at, text), (spans, sureness) in zip(short.items(), tagged, strict=True):
             if sureness >= _BARE_SURENESS and len(spans) == 1:
                 start, end, _, _ = spans[0]

@@ -52,7 +52,8 @@ class Vocabulary:
             self._word_ids = {word: i for i, word in enumerate(units, 1)}
         else:
             self._char_ids = np.zeros(sys.maxunicode + 1, np.int32)
-            self._char_ids[[ord(char) for char in units]] = np.arange(1, len(units) + 1)
+            codes = np.frombuffer("".join(units).encode("utf-32-le", "surrogatepass"), np.uint32)
+            self._char_ids[codes] = np.arange(1, len(units) + 1)
 
     @classmethod
     def build(

@@ -181,8 +181,8 @@ def test_no_address(parser, text):
 def test_the_shortcuts_agree_with_the_span_tagger(tagger):
     resolver = Resolver.load()
     folded = [fold(text) for text in TEXTS]
-    quick = Reader(tagger, resolver, Tagger.load("address-screen")).read(folded)
-    slow = Reader(tagger, resolver).read(folded)
+    quick = Reader(resolver, lambda: tagger, lambda: Tagger.load("address-screen")).read(folded)
+    slow = Reader(resolver, lambda: tagger, None).read(folded)
     pairs = [(a.items, b.items) for a, b in zip(quick, slow, strict=True) if a.screened]
     assert len(pairs) > 50
     assert all([item[:4] for item in a] == [item[:4] for item in b] for a, b in pairs)
