@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from scripts.matching.sources import DevFaq, Intent, allowed, comma, dev_faqs
+from scripts.matching.sources import DevFaq, Intent, allowed, comma, dev_faqs, grouped, tsv
 from seqmatch.matching.collection import MANY
 from seqmatch.matching.entries import Entry
 
@@ -62,6 +62,22 @@ def trials() -> Iterator[Trial]:
     for rows in (20, 30, 40):
         for shape in ("questions", "labels", "titles", "one question"):
             yield _trial(f"bank: {shape}", bank, shape, rows, strays, draw)
+    yield from _passages(strays, draw)
+
+
+def _passages(strays: Sequence[str], draw: random.Random) -> Iterator[Trial]:
+    """Lines about one subject, where those that repeat the question's words seldom answer it."""
+    rows = [[q, line, label] for label, q, line in tsv("nlpcc-dbqa", "nlpcc2017.dbqa.dev")]
+    for at, group in enumerate(grouped("dbqa", "answer", rows)):
+        judged = list(zip(group.candidates, group.labels, strict=True))
+        right, wrong = ([line for line, label in judged if line and label == x] for x in (1, 0))
+        if not right or len(wrong) < 4:
+            continue
+        lines = [*right[: bool(at % 5)], *draw.sample(wrong, 4)]
+        entries = [Entry(text, (), line) for line, text in enumerate(lines, 1)]
+        queries = [(group.question, 1 if at % 5 else REMOVED)]
+        queries += [] if at % 4 else [(draw.choice(strays), OFF_TOPIC)]
+        yield Trial("public: 5 lines of a passage", entries, queries)
 
 
 def familiar_trials() -> Iterator[Trial]:

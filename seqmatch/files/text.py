@@ -16,7 +16,7 @@ MAX_LINE = 8_000_000  # characters
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _SAMPLE = 1 << 20
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 
 # No strict decoder yields a lone surrogate, so one can mark the line that held bad bytes.
 _MARK = "\udcff"
@@ -54,6 +54,9 @@ def scan_lines(path: Source, *, encoding: str | None = None) -> Iterator[Line]:
         if encoding is None and not is_stream(path):
             encoding = _detect(raw.read(_SAMPLE + 1))
             raw.seek(0)
+            if encoding == "big5hkscs":  # a few GBK characters can look the same
+                fault = "this looks like Big5; confirm with --encoding big5, or give --encoding gbk"
+                raise SeqmatchError(fault, path=path)
         encoding = encoding or "utf-8"
         try:
             stream = io.TextIOWrapper(raw, encoding, errors="seqmatch.mark", newline="")

@@ -160,3 +160,11 @@ def test_json_lines_and_arrays(tmp_path):
         next(objects)
     array = save(tmp_path, "a.json", '[\n {"a": 1},\n {"a": 2}\n]\n')
     assert list(read_objects(array)) == [(1, {"a": 1}), (2, {"a": 2})]
+
+
+def test_big5_is_never_read_as_gbk(tmp_path):
+    path, text = tmp_path / "orders.txt", "請寄到臺北市大安區忠孝東路四段100號，謝謝"
+    path.write_bytes(text.encode("big5"))
+    with pytest.raises(SeqmatchError, match="--encoding big5"):
+        list(read_lines(path))
+    assert list(read_lines(path, encoding="big5")) == [(1, text)]
