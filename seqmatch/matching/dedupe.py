@@ -92,6 +92,10 @@ class _Judge:
         scores = self._matcher.score_many((self.texts[a], self.texts[b]) for a, b in new)
         self.scores.update(zip(new, scores, strict=True))
 
+    def may_pass(self, pairs: Iterable[_Pair], min_score: float) -> bool:
+        """Whether none of the pairs is known to score too low."""
+        return all(self.scores.get(pair, 1) >= min_score for pair in pairs)
+
 
 def _merge(links: list[_Pair], judge: _Judge, min_score: float) -> list[list[int]]:
     """Join groups along their strongest links, where the witnesses agree.
@@ -119,9 +123,12 @@ def _merge(links: list[_Pair], judge: _Judge, min_score: float) -> list[list[int
             else:
                 later.append(link)
 
-        judge.learn(pair for pairs in trials.values() for pair in pairs)
+        # Most trials fail, and one bad pair settles that: score a few before the rest.
+        for count in (1, 3, None):
+            open_trials = (p for p in trials.values() if judge.may_pass(p, min_score))
+            judge.learn([pair for pairs in open_trials for pair in pairs[:count]])
         for (a, b), pairs in trials.items():
-            if all(judge.scores[pair] >= min_score for pair in pairs):
+            if judge.may_pass(pairs, min_score):
                 for one in groups[b]:
                     first_of[one] = a
                 groups[a] += groups.pop(b)
