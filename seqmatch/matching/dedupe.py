@@ -14,7 +14,7 @@ from seqmatch.text.normalize import check_text
 
 NEIGHBOURS = 5
 ADDRESS_NEIGHBOURS = 12  # the nearest are often another unit's or another city's
-WITNESSES = 4  # a group's first members, all of which a newcomer must match
+WITNESSES = 3  # a group's first members, all of which a newcomer must match
 
 _STRICT = 0.7  # a wrong merge loses a row, and near neighbours are the likeliest to deceive
 _FAR = 0.3  # neighbours that are no nearer than this are not worth MGSC's time
