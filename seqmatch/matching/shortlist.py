@@ -127,7 +127,7 @@ def _recall(
     features = np.zeros((taken, len(SCORE)), np.float32)
     features[:, : len(EVIDENCE)] = evidence.topics[:, order[:taken]].T
     features[:, -2:] = rivals, 1
-    nearness = np.append(evidence.wordings, 0)[wordings[:taken]]
+    nearness = np.append(evidence.wordings, np.float32(0))[wordings[:taken]]
     return _Recalled(order[:taken], features, wordings[:taken], nearness, evidence.exact)
 
 
