@@ -1,8 +1,8 @@
 """Run a network over the units of many texts, and read the spans off its tags."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import Any
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,28 @@ WINDOW = 256  # units; a longer text is read in overlapping windows
 OVERLAP = 64
 
 Network = Callable[[Ints, Ints], Floats]  # ids and lengths to scores [rows, time, tags]
+
+
+class Runs(NamedTuple):
+    """A batch's units in runs, each a span or a stretch outside any."""
+
+    edges: Ints  # each run's first unit, then the end of the last
+    labels: Ints  # -1 outside
+    scores: Floats  # the lowest probability of its units' tags
+
+    def spans(self, units: Units, names: Sequence[str]) -> list[list[RawSpan]]:
+        """Each text's spans. `names` has a name for each label."""
+        (kept,) = (self.labels >= 0).nonzero()
+        firsts = self.edges.take(kept)
+        found = zip(
+            units.starts.take(firsts).tolist(),
+            units.ends.take(self.edges[1:].take(kept) - 1).tolist(),
+            map(names.__getitem__, self.labels.take(kept).tolist()),
+            rounded(self.scores.take(kept)),
+            strict=True,
+        )
+        edges = firsts.searchsorted(units.offsets).tolist()
+        return [[*islice(found, last - first)] for first, last in pairwise(edges)]
 
 
 class Labeller:
@@ -54,23 +76,12 @@ class Labeller:
             keep[at - OVERLAP + seam : at + seam] = False
         return tags[keep], sure[keep]
 
-    def spans(
-        self, units: Units, tags: Ints, sure: Floats, names: Sequence[str | None]
-    ) -> list[list[RawSpan]]:
-        """Each text's spans. `names` has a name for each label, or None to leave it out."""
+    def runs(self, units: Units, tags: Ints, sure: Floats) -> Runs:
+        """The spans and the stretches between them, from each unit's tag and its probability."""
         edges = self.scheme.to_runs(tags, units.offsets)
         firsts = edges[:-1]
-        named = [*names, None]  # the outside's label is -1
-        runs = zip(
-            units.starts.take(firsts).tolist(),
-            units.ends.take(edges[1:] - 1).tolist(),
-            [named[label] for label in self.scheme.label_of.take(tags.take(firsts)).tolist()],
-            rounded(np.minimum.reduceat(sure, firsts)),
-            strict=True,
-        )
-        found: list[Any] = list(runs)
-        texts = pairwise(firsts.searchsorted(units.offsets).tolist())
-        return [[run for run in found[a:b] if run[2]] for a, b in texts]
+        labels = self.scheme.label_of.take(tags.take(firsts))
+        return Runs(edges, labels, np.minimum.reduceat(sure, firsts))
 
     def _rows(
         self, ids: Ints, firsts: Ints, lengths: Ints, credit: Floats | None

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 RawSpan = tuple[int, int, str, float]  # start, end, label, score
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A labelled stretch of text. `score` is the probability of its least certain unit's tag."""
+class Span(NamedTuple):
+    """A labelled word or stretch of text. A tuple, as that is built several times faster.
+
+    A span's `score` is the probability of its least certain unit's tag. A token's is that of its
+    label, averaged over its units.
+    """
 
     text: str
     start: int
@@ -17,31 +20,21 @@ class Span:
     score: float
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "text": self.text,
-            "start": self.start,
-            "end": self.end,
-            "label": self.label,
-            "score": self.score,
-        }
-
-
-@dataclass(frozen=True, slots=True)
-class Token(Span):
-    """A word. `score` is the probability of its label, averaged over its units."""
+        text, start, end, label, score = self
+        return {"text": text, "start": start, "end": end, "label": label, "score": score}
 
 
 @dataclass(frozen=True, slots=True)
 class Tagged:
     text: str
-    tokens: tuple[Token, ...]
+    tokens: tuple[Span, ...]
     spans: tuple[Span, ...]
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,
-            "tokens": [token.to_dict() for token in self.tokens],
-            "spans": [span.to_dict() for span in self.spans],
+            "tokens": [*map(Span.to_dict, self.tokens)],
+            "spans": [*map(Span.to_dict, self.spans)],
         }
 
 

@@ -1,7 +1,6 @@
 """The tagger that users load."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from os import PathLike
 from typing import Self
 
@@ -11,14 +10,14 @@ from seqmatch.errors import SeqmatchError
 from seqmatch.runtime.batching import chunked
 from seqmatch.runtime.folder import Folder, open_model
 from seqmatch.runtime.session import Session
-from seqmatch.tagging.labeller import Labeller, rounded
+from seqmatch.tagging.labeller import Labeller, Runs, rounded
 from seqmatch.tagging.results import Raw, Span, Tagged
 from seqmatch.tagging.scheme import OUTSIDE, Scheme
 from seqmatch.tagging.settings import TaggerSettings
-from seqmatch.tagging.tokens import cut_at, tagged
+from seqmatch.tagging.tokens import tagged
 from seqmatch.text import segment
 from seqmatch.text.normalize import check_text
-from seqmatch.text.units import Floats, Ints
+from seqmatch.text.units import Floats, Ints, Units
 from seqmatch.text.vocabulary import Vocabulary
 
 GRAPH = "model.onnx"
@@ -39,9 +38,11 @@ class Tagger:
         #: The model's own labels, as `raw_many` gives them.
         self.raw_labels = scheme.labels
         shown = [settings.show.get(label, label) for label in scheme.labels]
-        self._shown = [None if label == OUTSIDE else label for label in shown]
         #: The labels that spans can have.
-        self.labels = tuple(dict.fromkeys(filter(None, self._shown)))
+        self.labels = tuple(dict.fromkeys(label for label in shown if label and label != OUTSIDE))
+        places = {label: at for at, label in enumerate(self.labels)}
+        self._shown = np.array([places.get(label, -1) for label in (*shown, OUTSIDE)])
+        self._names = np.array([*self.labels, settings.outside], object)
         # Labels that are shown alike share their probability: spans by role, tokens in any role.
         label = np.array([*shown, OUTSIDE])[scheme.label_of]
         role = np.array([name[0] for name in scheme.names])
@@ -76,13 +77,10 @@ class Tagger:
             words = [*map(segment.chunks if pretokenized else segment.words, chunk)]
             units = self._vocabulary.encode(chunk, words)
             tags, sure = self._labeller.label(units, self._credit)
-            found = self._labeller.spans(units, tags, sure[:, 0], self._shown)
-            starts, chances = units.starts.tolist(), sure[:, 1].tolist()
-            places = pairwise(units.offsets.tolist())
-            for text, bounds, spans, (a, b) in zip(chunk, words, found, places, strict=True):
-                if spans and not pretokenized:
-                    bounds = cut_at(bounds, (edge for span in spans for edge in span[:2]))
-                yield tagged(text, bounds, spans, starts[a:b], chances[a:b], self.settings.outside)
+            runs = self._shown_runs(units, tags, sure[:, 0])
+            yield from tagged(
+                chunk, words, units, runs, sure[:, 1], self._names, whole=pretokenized
+            )
 
     def spans_many(self, texts: Iterable[str]) -> Iterator[list[Span]]:
         """Only the spans of each text. A character model cuts no words for this."""
@@ -90,7 +88,7 @@ class Tagger:
         for chunk in _chunks(texts):
             units = self._vocabulary.encode(chunk)
             tags, sure = self._labeller.label(units, credit)
-            found = self._labeller.spans(units, tags, sure[:, 0], self._shown)
+            found = self._shown_runs(units, tags, sure[:, 0]).spans(units, self.labels)
             for text, spans in zip(chunk, found, strict=True):
                 yield [Span(text[span[0] : span[1]], *span) for span in spans]
 
@@ -99,13 +97,18 @@ class Tagger:
         for chunk in _chunks(texts):
             units = self._vocabulary.encode(chunk)
             tags, sure = self._labeller.label(units)
-            found = self._labeller.spans(units, tags, sure[:, 0], self.raw_labels)
+            found = self._labeller.runs(units, tags, sure[:, 0]).spans(units, self.raw_labels)
             if len(chunk) == 1:
                 lowest = sure.min(0, initial=1)
             else:
                 lowest = np.minimum.reduceat(np.append(sure, np.float32(1)), units.offsets[:-1])
                 lowest[units.lengths == 0] = 1
             yield from map(Raw, found, rounded(lowest))
+
+    def _shown_runs(self, units: Units, tags: Ints, sure: Floats) -> Runs:
+        """Runs whose labels count within `labels`; a hidden label's are outside."""
+        edges, labels, scores = self._labeller.runs(units, tags, sure)
+        return Runs(edges, self._shown.take(labels), scores)
 
 
 def read_scheme(folder: Folder) -> tuple[TaggerSettings, Scheme]:

@@ -1,58 +1,102 @@
-"""Make words and spans agree, so that no token straddles the edge of a span."""
+"""Label the words of many texts, so that no token straddles the edge of a span."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, groupby, pairwise
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain, islice
 
-from seqmatch.tagging.results import RawSpan, Span, Tagged, Token
+import numpy as np
+from numpy.typing import NDArray
+
+from seqmatch.tagging.labeller import Runs, rounded
+from seqmatch.tagging.results import Span, Tagged
 from seqmatch.text.segment import Bounds
+from seqmatch.text.units import Floats, Ints, Units
 
+Names = NDArray[np.object_]
 
-def cut_at(bounds: Bounds, edges: Iterable[int]) -> Bounds:
-    """Split each word at any of `edges`, which are in order, that falls inside it."""
-    cuts = list(dict.fromkeys(edges))
-    pieces: Bounds = []
-    for start, end in bounds:
-        pieces += pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
-    return pieces
+_span = partial(tuple.__new__, Span)  # without the named tuple's constructor, which is Python
 
 
 def tagged(
-    text: str,
-    bounds: Bounds,
-    spans: Sequence[RawSpan],
-    starts: Sequence[int],
-    chances: Sequence[float],
-    outside: str,
-) -> Tagged:
-    """Label each word, from the `starts` of the units and the `chances` of their labels.
+    texts: Sequence[str],
+    words: Sequence[Bounds],
+    units: Units,
+    runs: Runs,
+    chances: Floats,
+    names: Names,
+    *,
+    whole: bool,
+) -> Iterator[Tagged]:
+    """Each text's tokens and spans, from the `chances` of the units' labels.
 
-    A word that straddles an edge goes with most of its units, and the span moves to fit it.
+    `names` has each label's name, then the outside's. A word is cut at a span's edge; if it must
+    stay `whole`, it goes with most of its units, and the span moves to fit it.
     """
-    owners = [-1] * len(starts)  # the span of each unit
-    for number, (start, end, _, _) in enumerate(spans):
-        first, last = bisect_left(starts, start), bisect_left(starts, end)
-        owners[first:last] = [number] * (last - first)
-    totals = [0.0, *accumulate(chances)]
-    tokens: list[tuple[int, Token]] = []
-    for start, end in bounds:
-        first, last = bisect_left(starts, start), bisect_left(starts, end)
-        if first == last:
-            continue  # invisible characters alone
-        owner, total = owners[first], totals[last] - totals[first]
-        if owners[first:last].count(owner) < last - first:
-            shares: dict[int, float] = {}
-            for unit in range(first, last):
-                shares[owners[unit]] = shares.get(owners[unit], 0) + chances[unit]
-            total, owner = max((share, owner) for owner, share in shares.items())
-        label = outside if owner < 0 else spans[owner][2]
-        score = round(total / (last - first), 4)
-        tokens.append((owner, Token(text[start:end], start, end, label, score)))
-    found = []
-    for owner, group in groupby(tokens, key=lambda owned: owned[0]):
-        if owner >= 0:
-            inside = [token for _, token in group]
-            start, end = inside[0].start, inside[-1].end
-            score = min(spans[owner][3], *(token.score for token in inside))
-            found.append(Span(text[start:end], start, end, inside[0].label, score))
-    return Tagged(text, tuple(token for _, token in tokens), tuple(found))
+    # Offsets count as if the texts were one, so that a whole batch takes a few array steps.
+    bases = np.array([0, *accumulate(map(len, texts))])
+    shifts = bases[:-1].repeat(units.lengths)
+    places = units.starts + shifts
+    bounds = np.fromiter(chain.from_iterable(chain.from_iterable(words)), np.int64)
+    bounds += bases[:-1].repeat([2 * len(row) for row in words])
+    labelled = runs.labels >= 0
+    if not whole:
+        firsts, lasts = runs.edges[:-1][labelled], runs.edges[1:][labelled] - 1
+        bounds = cut_at(bounds, np.append(places[firsts], units.ends[lasts] + shifts[lasts]))
+    held = places.searchsorted(bounds).reshape(-1, 2)
+    visible = held[:, 0] < held[:, 1]
+    (starts, ends), (firsts, lasts) = bounds.reshape(-1, 2)[visible].T, held[visible].T
+
+    # The run of each unit, or -1 outside.
+    run_of = np.where(labelled, np.arange(len(labelled)), -1).repeat(np.diff(runs.edges))
+    owners, totals = run_of[firsts], np.add.reduceat(chances, firsts, dtype=float)
+    if whole:
+        mixed = np.minimum.reduceat(run_of, firsts) < np.maximum.reduceat(run_of, firsts)
+        for at in mixed.nonzero()[0].tolist():
+            own = slice(firsts[at], lasts[at])
+            totals[at], owners[at] = _largest_share(run_of[own], chances[own])
+    scores = totals / (lasts - firsts)
+    labels = names[np.append(runs.labels, -1)[owners]]
+
+    heads = np.diff(owners, prepend=-2, append=-2).nonzero()[0]
+    heads, tails = heads[:-1], heads[1:] - 1
+    kept = owners[heads] >= 0
+    lowest = np.minimum.reduceat(scores, heads)[kept]
+    heads, tails = heads[kept], tails[kept]
+    lowest = np.minimum(lowest, runs.scores[owners[heads]])
+
+    text = "".join(texts)
+    tokens = _by_text(text, bases, starts, ends, labels, scores)
+    spans = _by_text(text, bases, starts[heads], ends[tails], labels[heads], lowest)
+    return map(Tagged, texts, tokens, spans)
+
+
+def cut_at(bounds: Ints, edges: Ints) -> Ints:
+    """Starts and ends in turn, with each word split at the `edges` that fall inside it."""
+    after = bounds.searchsorted(edges)
+    inside = np.unique(edges[(after % 2 == 1) & (after == bounds.searchsorted(edges, "right"))])
+    return np.sort(np.append(bounds, inside.repeat(2)), kind="stable")
+
+
+def _largest_share(owners: Ints, chances: Floats) -> tuple[float, int]:
+    shares: dict[int, float] = defaultdict(float)
+    for owner, chance in zip(owners.tolist(), chances.tolist(), strict=True):
+        shares[owner] += chance
+    return max((share, owner) for owner, share in shares.items())
+
+
+def _by_text(
+    text: str, bases: Ints, starts: Ints, ends: Ints, labels: Names, scores: Floats
+) -> Iterator[tuple[Span, ...]]:
+    counts = np.diff(starts.searchsorted(bases))
+    shifts = bases[:-1].repeat(counts)
+    fields = zip(
+        [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)],
+        (starts - shifts).tolist(),
+        (ends - shifts).tolist(),
+        labels.tolist(),
+        rounded(scores),
+        strict=True,
+    )
+    spans = map(_span, fields)
+    return (tuple(islice(spans, count)) for count in counts.tolist())

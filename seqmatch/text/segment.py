@@ -1,22 +1,17 @@
 """Cut text into words, as offsets."""
 
 import re
-import threading
-import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-
-import numpy as np
+from itertools import accumulate, pairwise
 
 from seqmatch.text.normalize import INVISIBLE, fold
 
 Bounds = list[tuple[int, int]]
 
 WORD_SIZE = 4
-_TOTAL = 60_101_967  # the sum of the counts in jieba's dictionary
 _CHUNK = re.compile(r"\S+")
-_HAN = re.compile(r"[\u3400-\u9fff]")
+_HAN = re.compile("[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(rf"\w+|[^\w{INVISIBLE}]")
 
 
@@ -29,59 +24,36 @@ def words(text: str) -> Bounds:
     """Whitespace ends a word, word-sized Chinese chunks stay whole, and jieba cuts the rest."""
     folded = fold(text)
     bounds: Bounds = []
-    for start, end in chunks(folded):
-        if not _HAN.search(folded, start, end):
+    for chunk in _CHUNK.finditer(folded):
+        start, end = chunk.span()
+        if not _HAN.search(chunk[0]):
             bounds += [match.span() for match in _LATIN_WORD.finditer(folded, start, end)]
         elif end - start <= WORD_SIZE:
             bounds.append((start, end))
         else:
-            pieces = _jieba().tokenize(folded[start:end])
-            bounds += [(start + a, start + b) for word, a, b in pieces if word != INVISIBLE]
+            bounds += pairwise(accumulate(map(len, _jieba()(chunk[0])), initial=start))
+    if INVISIBLE in folded:
+        return [(start, end) for start, end in bounds if folded[start:end] != INVISIBLE]
     return bounds
 
 
-class _Jieba:
-    """A private jieba that reads only the entries whose first character it has met.
+@cache
+def _jieba() -> Callable[[str], list[str]]:
+    """jieba's Rust port, held to jieba 0.42's cuts, on which saved word models were trained."""
+    from rjieba import cut
 
-    Its own start-up takes half a second, logs, and unmarshals a file in the shared temp folder.
-    """
+    rare = re.compile(
+        "[\u3400-\u4dbf\u9fd6-\U0010ffff]"
+    )  # jieba leaves these alone; surrogates too
+    joined = re.compile(r"[._-](?<=[a-z0-9].)[a-z0-9]")  # only the port keeps 3-201 whole
+    part = re.compile(r"[a-z0-9]+(?:\.[0-9]+)?%?|.")
 
-    def __init__(self) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # jieba's deprecations are nothing a user can act on
-            import jieba
+    def pieces(text: str) -> list[str]:
+        found = cut(rare.sub("\ufffd", text))
+        if joined.search(text):
+            return [
+                p for word in found for p in (part.findall(word) if joined.search(word) else [word])
+            ]
+        return found
 
-        self._tokenizer = jieba.Tokenizer()
-        self._tokenizer.total, self._tokenizer.initialized = _TOTAL, True
-        self._content = Path(jieba.__file__).with_name("dict.txt").read_bytes()
-        data = np.frombuffer(self._content, np.uint8)
-        self._lines = np.append(0, (data == ord("\n")).nonzero()[0] + 1)
-        # A Han character is three bytes. The few entries that start otherwise share the head 0.
-        a, b, c = (data[self._lines[:-1] + at].astype(np.int32) for at in range(3))
-        self._heads = np.where(a >> 4 == 14, (a & 15) << 12 | (b & 63) << 6 | c & 63, 0)
-        self._met: set[str] = set()
-        self._lock = threading.Lock()
-        self._read("\0")
-
-    def tokenize(self, text: str) -> Iterable[tuple[str, int, int]]:
-        if not self._met.issuperset(text):
-            with self._lock:
-                for char in set(text) - self._met:
-                    self._read(char)
-        pieces: Iterable[tuple[str, int, int]] = self._tokenizer.tokenize(text)
-        return pieces
-
-    def _read(self, char: str) -> None:
-        (rows,) = (self._heads == ord(char)).nonzero()
-        counts = self._tokenizer.FREQ
-        for start, end in zip(
-            self._lines[rows].tolist(), self._lines[rows + 1].tolist(), strict=True
-        ):
-            word, count, _ = self._content[start:end].decode().split(" ")
-            counts[word] = int(count)
-            for length in range(1, len(word)):
-                counts.setdefault(word[:length], 0)
-        self._met.add(char)
-
-
-_jieba = cache(_Jieba)
+    return pieces

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from seqmatch.errors import SeqmatchError
@@ -148,5 +149,6 @@ def _words(example: Example, *, cut: bool) -> segment.Bounds:
             at = example.text.index(token, end)
             bounds.append((at, end := at + len(token)))
         return bounds
-    edges = [edge for span in example.spans for edge in span[:2]] if cut else []
-    return cut_at(segment.words(example.text), edges)
+    words = np.array(segment.words(example.text), np.int64).ravel()
+    edges = np.array([span[:2] for span in example.spans if cut], np.int64).ravel()
+    return [(start, end) for start, end in cut_at(words, edges).reshape(-1, 2).tolist()]

@@ -62,7 +62,8 @@ class TaggerTask:
         table = crf[0] if crf else None
         labeller = Labeller(lambda *batch: run(*batch)[0], self._scheme, table, batch_units=8192)
         tags, sure = labeller.label(self._dev_units)
-        found = labeller.spans(self._dev_units, tags, sure[:, 0], self._scheme.labels)
+        runs = labeller.runs(self._dev_units, tags, sure[:, 0])
+        found = runs.spans(self._dev_units, self._scheme.labels)
         total, _ = score_spans(
             (example.spans for example in self._dev), ([span[:3] for span in row] for row in found)
         )

@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import jieba
@@ -7,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.text import segment
 from seqmatch.text.normalize import INVISIBLE, bare, check_text, fold
 from seqmatch.text.segment import words
 from seqmatch.text.vocabulary import TextSettings, Vocabulary
@@ -47,14 +47,16 @@ def test_word_sized_chunks_stay_whole_and_longer_ones_are_cut():
     ]
 
 
-def test_the_dictionary_read_on_demand_cuts_as_jieba_does():
-    whole = jieba.Tokenizer()
-    whole.FREQ, whole.total = whole.gen_pfdict(whole.get_dict_file())
-    whole.initialized = True
-    assert whole.total == segment._TOTAL
+def test_words_are_those_of_the_jieba_that_saved_word_models_know():
+    original = jieba.Tokenizer()
+    original.FREQ, original.total = original.gen_pfdict(original.get_dict_file())
+    original.initialized = True
     lines = (Path(__file__).parents[1] / "data" / "address-dev.jsonl").read_text("utf-8")
-    for line in [*lines.splitlines(), "AT&T的T恤和c++"]:
-        assert list(segment._jieba().tokenize(line)) == list(whole.tokenize(line))
+    draw = random.Random(0).choices
+    odd = ["".join(draw("杭州市西湖区的了acт12..--_%+#&㐀𠀀é,😀\ud800", k=12)) for _ in range(2000)]
+    for text in [*fold(lines).replace(INVISIBLE, "").split(), *odd]:
+        text = f"请送到这里{text}"
+        assert [text[a:b] for a, b in words(text)] == original.lcut(text)
 
 
 @given(anything)

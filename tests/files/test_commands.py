@@ -192,6 +192,6 @@ def test_help_loads_nothing_heavy():
         "import sys; from seqmatch.cli.main import command\n"
         "for name in ([], ['tag'], ['parse'], ['serve']):\n"
         "    command([*name, '--help'], standalone_mode=False)\n"
-        "assert not {'numpy', 'rich', 'chardet', 'fastapi', 'jieba'} & set(sys.modules)"
+        "assert not {'numpy', 'rich', 'chardet', 'fastapi', 'rjieba'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).stderr == b""

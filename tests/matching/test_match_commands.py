@@ -144,4 +144,4 @@ def test_matching_a_pipe_loads_nothing_heavy():
     )
     assert "line 3" in done.stdout.decode()
     loaded = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
-    assert not loaded & {"torch", "jieba", "scipy", "bm25s"}
+    assert not loaded & {"torch", "rjieba", "scipy", "bm25s"}

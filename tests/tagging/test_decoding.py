@@ -111,7 +111,8 @@ def letter_tagger(texts):
     labeller, units = Labeller(network, Scheme(["x"]), None), vocabulary.encode(texts)
     tags, sure = labeller.label(units)
     assert max(widths) <= WINDOW
-    return [[span[:2] for span in row] for row in labeller.spans(units, tags, sure[:, 0], ["x"])]
+    found = labeller.runs(units, tags, sure[:, 0]).spans(units, ["x"])
+    return [[span[:2] for span in row] for row in found]
 
 
 @given(st.lists(st.tuples(st.integers(0, 90), st.sampled_from([2, 9, OVERLAP, 700])), max_size=9))
