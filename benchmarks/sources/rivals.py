@@ -27,8 +27,7 @@ class _Words(Reader):
     """Each word's vector, or its two LSTM states joined, at unit length."""
 
     def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        embedded, *states = self.encoder(ids, lengths)
-        words = unit_length(torch.cat(states, 2) if states else embedded)
+        words = unit_length(self.encoder(ids, lengths)[1])
         return words, words[:, 0]
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from seqmatch.nn.fused import fused
 from seqmatch.runtime.settings import check_range
 from seqmatch.text.units import GAPS
 from seqmatch.text.vocabulary import Vocabulary
@@ -78,10 +79,11 @@ class Embedding(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Ids to views of a text: its embeddings, then the last layer's states in each direction.
+    """Ids to embeddings, and the last layer's forward and backward states side by side.
 
     Each direction is a one-way cell that meets padding only after the text, so no state
-    depends on padding. Views hold arbitrary values past a row's length.
+    depends on padding. Past a row's length the values are arbitrary. With no cell, the states
+    are the embeddings.
     """
 
     def __init__(self, vocabulary: Vocabulary, settings: EncoderSettings) -> None:
@@ -89,19 +91,22 @@ class Encoder(nn.Module):
         self.embedding = Embedding(vocabulary, settings)
         self.dropout = nn.Dropout(settings.dropout)
         self.forwards, self.backwards = nn.ModuleList(), nn.ModuleList()
-        self.width = settings.dim  # of the last layer's views, side by side
+        self.width = settings.dim  # of the states
         for _ in range(settings.layers if settings.cell in _CELLS else 0):
             directions = [self.forwards, self.backwards][: 1 + settings.bidirectional]
             for cells in directions:
                 cells.append(_CELLS[settings.cell](self.width, settings.hidden, batch_first=True))
             self.width = settings.hidden * len(directions)
 
-    def forward(self, ids: Tensor, lengths: Tensor) -> list[Tensor]:
-        embedded = self.embedding(ids)  # [batch, time, dim]
-        states: list[Tensor] = []  # each [batch, time, hidden]
-        for layer, cell in enumerate(self.forwards):
-            inputs = self.dropout(torch.cat(states, 2) if states else embedded)
-            states = [cell(inputs)[0]]
+    def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        states = embedded = self.embedding(ids)  # [batch, time, dim]
+        for layer, ahead in enumerate(self.forwards):
+            inputs = self.dropout(states)
+            states = ahead(inputs)[0]
             if self.backwards:
-                states.append(reverse(self.backwards[layer](reverse(inputs, lengths))[0], lengths))
-        return [embedded, *states]
+                behind = self.backwards[layer]
+                back = reverse(behind(reverse(inputs, lengths))[0], lengths)
+                states = torch.cat([states, back], 2)
+                if isinstance(ahead, nn.LSTM) and torch.onnx.is_in_onnx_export():
+                    states = fused(states, inputs, lengths, ahead, behind)
+        return embedded, states  # [batch, time, width]

@@ -31,7 +31,7 @@ class ExtendedReader(Reader):
         self.scale = settings.dim**0.5  # brings unit-length views to entries of about 1
 
     def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        views = torch.cat([unit_length(view) for view in self.encoder(ids, lengths)], 2)
+        views = self.views(ids, lengths)
         gist = (self.gist(views) * self.scale).tanh()  # [texts, units, gist]
         rarity = 1 - self.commonness(ids[:, :, 0])
         pooled = _weighted_mean(views, self.weight(gist), lengths) * self.scale

@@ -51,10 +51,14 @@ class Reader(nn.Module):
         self.encoder = Encoder(vocabulary, settings)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        views = self.encoder(ids, lengths)  # r, f, b: each [texts, units, dim]
-        states = torch.cat([unit_length(view) for view in views], 2)
+        states = self.views(ids, lengths)
         mask = length_mask(lengths, ids.shape[1]).float()
         return states, unit_length((mask[:, None] @ states)[:, 0])
+
+    def views(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        embedded, states = self.encoder(ids, lengths)
+        views = [embedded, *states.split(self.encoder.width // 2, 2)]  # each [texts, units, dim]
+        return torch.cat([unit_length(view) for view in views], 2)
 
 
 class Cross(nn.Module):

@@ -43,9 +43,8 @@ class TaggerNetwork(nn.Module):
         return scores, torch.cat([self.crf.transitions, *ends])
 
     def scores(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        embedded, *states = self.encoder(ids, lengths)
-        features = torch.cat(states, 2) if states else embedded  # [batch, time, width]
-        own: Tensor = self.head(self.encoder.dropout(features))  # [batch, time, tags]
+        _, states = self.encoder(ids, lengths)  # [batch, time, width]
+        own: Tensor = self.head(self.encoder.dropout(states))  # [batch, time, tags]
         if self.feedback is None:
             return own
         before = _scripted() if torch.jit.is_tracing() else _fed_back  # type: ignore[attr-defined,no-untyped-call]
