@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -100,8 +100,24 @@ def command() -> None:
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # the closing collections would be a tenth of a short run
+    """Run the command and end the process."""
+    gc.set_threshold(100_000)  # start-up and bulk work make many objects and next to no cycles
     sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))  # if it was closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    command(prog_name="seqmatch")
+    status: list[int] = []
+    atexit.register(_leave, status)  # first, so that it runs after all other clean-up
+    try:
+        command(prog_name="seqmatch")
+    except SystemExit as end:
+        status += [end.code] if isinstance(end.code, int) else []
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """Skip the interpreter's freeing of every module, which is a tenth of a short run."""
+    with suppress(OSError, AttributeError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for code in status:
+            os._exit(code)

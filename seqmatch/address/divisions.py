@@ -14,12 +14,12 @@ from seqmatch.address.divisions_scan import Scanner
 from seqmatch.address.divisions_settle import settle
 from seqmatch.address.gazetteer_user import Names, add_names
 from seqmatch.errors import SeqmatchError
-from seqmatch.text.normalize import fold
+from seqmatch.text.normalize import HAN, fold
 
 __all__ = ["Division", "Former", "Names", "Place", "Resolution", "Resolver"]
 
 # Invisible characters, and the spaces of 浙 江 省.
-_INSIDE_NAMES = re.compile("\u200b| (?=[一-鿿](?: |$)|[省区县]|市(?![南北中辖]))")
+_INSIDE_NAMES = re.compile(f"\u200b| (?={HAN}(?: |$)|[省区县]|市(?![南北中辖]))")
 _CODE = re.compile(r"[0-9]{6}(?:[0-9]{3}){0,2}")
 
 

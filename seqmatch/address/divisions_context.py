@@ -6,6 +6,7 @@ from enum import Enum
 
 from seqmatch.address import gazetteer as g
 from seqmatch.address.divisions_fit import State, Step, cheapest
+from seqmatch.text.normalize import HAN
 
 Piece = tuple[str, int, int]  # a label from the element tagger, its start and its end
 
@@ -15,7 +16,7 @@ _ZONE_END = (
     "(?:高新|经开|开发|新|园|保税|保税港|自贸|示范|试验|实验|合作|度假|风景|名胜|管理|工业|经济|"
     "航空港|商务|加工|高开|政务|集聚|产业)区"
 )
-ZONE = re.compile(f"(?:(?![省市区县镇乡路街号])[一-鿿]){{0,10}}?{_ZONE_END}")
+ZONE = re.compile(f"(?:(?![省市区县镇乡路街号]){HAN}){{0,10}}?{_ZONE_END}")
 _BARE_ZONE = re.compile(f"(?:经济|技术|高新|新|高|科技|产业|工业|旅游|综合)*{_ZONE_END}")
 
 _ROAD = "(?:大[道街]|[路街道巷弄条]|胡同)"
@@ -26,7 +27,7 @@ _ROAD_NAMED_SO = re.compile(
 # These are roads in their own right as often as they end a longer name.
 _PLAIN_ROAD = re.compile("[东西南北中](?:大街|[一二三四五六七八九十]路)|[一二三][东西南北]大街")
 _FEATURE_ROAD = re.compile(f"[山江河湖湾桥港寺岛][东西南北中一二三]?{_ROAD}")
-_OWN_ROAD = re.compile("[一-鿿]{2,6}?(?:大道|大街|路|(?<!大)[街道]|巷|胡同|社区|(?<!新)村)")
+_OWN_ROAD = re.compile(f"{HAN}{{2,6}}?(?:大道|大街|路|(?<!大)[街道]|巷|胡同|社区|(?<!新)村)")
 _ESTATE = re.compile(
     "花[园苑城]|湾?小区|[家嘉佳雅华名御豪新][园苑庭府邸城]|公[寓馆园]|新村|大[厦楼院]|山庄|别墅|社区|广场|"
     "大?(?:饭店|酒店)|宾馆|会馆|银行|证券|小吃|[拉小]面|米[粉线]|牛肉|老?火锅|烤[鸭肉鱼]|烧烤|螺蛳|大[牌排]档|啤酒|特产|[商市]场|商[城厦]|华联|中心|印象|春天|人家|风情|[东西南北]?[里苑]"
@@ -34,8 +35,8 @@ _ESTATE = re.compile(
 # Named after the district they stand in: 南山科技园.
 _PARK = re.compile("(?:科技|工业|软件|产业|物流)园|万达|吾悦|(?:火车|高铁|汽车|客运)站|机场|大学城")
 # Where the name of a building or a landmark may begin.
-LANDMARK = re.compile("[号路街道口侧(近](?=[一-鿿]{3})")
-_HOMES = re.compile("[一-鿿]{0,4}?(?:小区|花[园苑]|[家嘉佳]园|公[寓馆]|山庄|[苑村府居庭墅])")
+LANDMARK = re.compile(f"[号路街道口侧(近](?={HAN}{{3}})")
+_HOMES = re.compile(f"{HAN}{{0,4}}?(?:小区|花[园苑]|[家嘉佳]园|公[寓馆]|山庄|[苑村府居庭墅])")
 _DIVISION_END = re.compile("(?<![小园社])区|[县市旗镇乡]|(?<=街)道")
 _ESTATE_END = re.compile("[园城村湾湖山河江门桥寺府庄坊楼馆店厂郡阁居人]")
 

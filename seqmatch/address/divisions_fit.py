@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from seqmatch.address import gazetteer as g
 from seqmatch.address.gazetteer import Gazetteer, Reading
+from seqmatch.text.normalize import HAN
 
 # The divisions that the names so far could mean, each with the cost of reading them so.
 State = tuple[tuple[str, int], ...]
@@ -20,9 +21,7 @@ _SUFFIXES = {
 }
 _SUFFIX = "|".join(sorted({s for each in _SUFFIXES.values() for s in each}, key=len, reverse=True))
 # 街 stands for 街道 only before a road or village: otherwise it is the road.
-SUFFIX = re.compile(
-    f"(?!市场|乡村|街(?!道|办|(?![与和及])[一-鿿]{{2,6}}[路街道村巷]))(?:{_SUFFIX})"
-)
+SUFFIX = re.compile(f"(?!市场|乡村|街(?!道|办|(?![与和及]){HAN}{{2,6}}[路街道村巷]))(?:{_SUFFIX})")
 _SUFFIXED = re.compile(f"(.{{2,}}?)({_SUFFIX})")
 _RAISED = {"镇": ("街道",), "乡": ("镇", "街道")}
 _VARIANT_COST = 2

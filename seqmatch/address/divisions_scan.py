@@ -18,25 +18,26 @@ from seqmatch.address.divisions_context import (
     use_of_short,
 )
 from seqmatch.address.divisions_fit import SUFFIX, Hierarchy, State, Step, related
+from seqmatch.text.normalize import HAN
 
 # A start, an end, the name ("" for an unlisted zone), and whether it is an element of its own.
 Hit = tuple[int, int, str, bool]
 
 # Most addresses start with a few suffixed names, and share them with many others.
-_HEAD = re.compile("(?:[一-鿿]{2,8}?[省市区县](?![场镇乡区]|街道)){1,3}")
+_HEAD = re.compile(f"(?:{HAN}{{2,8}}?[省市区县](?![场镇乡区]|街道)){{1,3}}")
 # What order forms put where a level is missing.
 _PLACEHOLDER = (
     "市辖[区县]|(?:省|自治区)?直辖(?:县级行政(?:区划|单位)|[市县])|省直辖|其[他它]区|全区|null|none"
 )
 _FILLER = re.compile(
     rf"(?:[\W_]|{_PLACEHOLDER}|中华人民共和国|中国|(?<=市)(?:[市城]?区|县)"
-    "|(?<![一-鿿])[省市区县](?![一-鿿]))+"
+    f"|(?<!{HAN})[省市区县](?!{HAN}))+"
 )
 _TAIL = re.compile(
-    rf"(?:[\W_]{{0,3}}(?:{_PLACEHOLDER}))+|(?<=街道)办(?:事处)?(?=[一-鿿]{{2,6}}(?:[路街道巷村]|社区))"
+    rf"(?:[\W_]{{0,3}}(?:{_PLACEHOLDER}))+|(?<=街道)办(?:事处)?(?={HAN}{{2,6}}(?:[路街道巷村]|社区))"
 )
 _ANY_SUFFIX = re.compile(
-    "(?<=[一-鿿])(?:省|(?<![超城都夜])市(?!场)|(?<![小园社校厂])区|[县镇乡]|街道)"
+    f"(?<={HAN})(?:省|(?<![超城都夜])市(?!场)|(?<![小园社校厂])区|[县镇乡]|街道)"
 )
 _TOWN_SUFFIX = re.compile("[镇乡]|街道")
 # Most cities have parts that are loosely called so.

@@ -11,10 +11,11 @@ from seqmatch.address.divisions import Resolver
 from seqmatch.address.items import ADDRESS, NAME, PHONE, Item, read_items
 from seqmatch.address.phones import find_phones, marked
 from seqmatch.tagging.tagger import Tagger
+from seqmatch.text.normalize import HAN
 
 _BARE_LENGTH = 100  # longer texts are not worth screening
 _BARE_SURENESS = 0.95
-_AFTER_DOOR = re.compile(r"(?<=[\d号室楼层栋幢座元)])[ \t\n,;、]+(?=[一-鿿]{2}[^\d\n]{2,40}\d)")
+_AFTER_DOOR = re.compile(rf"(?<=[\d号室楼层栋幢座元)])[ \t\n,;、]+(?={HAN}{{2}}[^\d\n]{{2,40}}\d)")
 _UNREAD_PHONE = 0.05  # the sureness where a phone is seen but has a digit too many or too few
 _NAME_HEAD = 4  # characters before an address in which a division's name may start
 

@@ -11,7 +11,6 @@ Bounds = list[tuple[int, int]]
 
 WORD_SIZE = 4
 _CHUNK = re.compile(r"\S+")
-_HAN = re.compile("[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(rf"\w+|[^\w{INVISIBLE}]")
 
 
@@ -26,7 +25,7 @@ def words(text: str) -> Bounds:
     bounds: Bounds = []
     for chunk in _CHUNK.finditer(folded):
         start, end = chunk.span()
-        if not _HAN.search(chunk[0]):
+        if not any("\u3400" <= char <= "\u9fff" for char in chunk[0]):
             bounds += [match.span() for match in _LATIN_WORD.finditer(folded, start, end)]
         elif end - start <= WORD_SIZE:
             bounds.append((start, end))

@@ -1,9 +1,9 @@
 """Split a batch of texts into units (characters or words), as flat arrays."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,21 +33,23 @@ class Units:
 
 
 @cache
-def _folding(digits: bool) -> NDArray[np.uint32]:
-    codes = np.arange(sys.maxunicode + 1, dtype=np.uint32)
+def _folding(digits: bool) -> NDArray[np.int32]:
+    """What to add to each code point. Mostly zeros, which take no time to make."""
     table = fold_table()
-    codes[list(table)] = list(table.values())
     if digits:
-        codes[(codes > ord("0")) & (codes <= ord("9"))] = ord("0")
-    return codes
+        same = dict.fromkeys(b"123456789", ord("0"))
+        table = same | {code: same.get(folded, folded) for code, folded in table.items()}
+    codes = np.fromiter(table, np.int32)
+    steps = np.zeros(codes.max() + 2, np.int32)
+    steps[codes] = np.fromiter(table.values(), np.int32) - codes
+    return steps
 
 
 def characters(texts: Sequence[str], *, fold_digits: bool) -> tuple[Ints, Ints, Ints, Ints]:
     """The visible characters: folded code points, gaps, places in their text, and text offsets."""
-    raw = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    codes = _folding(fold_digits).take(raw)
-    edges = np.zeros(len(texts) + 1, np.int64)
-    np.cumsum([len(text) for text in texts], out=edges[1:])
+    raw = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int64)
+    codes = raw + _folding(fold_digits).take(raw, mode="clip")
+    edges = np.array([0, *accumulate(map(len, texts))])
     (places,) = ((codes > ord(" ")) & (codes != ord(INVISIBLE))).nonzero()
     offsets = places.searchsorted(edges)
     gaps = np.zeros(len(places) + 1, np.int64)
@@ -56,7 +58,7 @@ def characters(texts: Sequence[str], *, fold_digits: bool) -> tuple[Ints, Ints, 
         gaps[places.searchsorted((codes < ord(" ")).nonzero()[0])] = 2
         gaps[offsets] = 0  # whitespace at either end of a text separates nothing
     starts = places - edges[:-1].repeat(offsets[1:] - offsets[:-1])
-    return codes.take(places).astype(np.int64), gaps[:-1], starts, offsets
+    return codes.take(places), gaps[:-1], starts, offsets
 
 
 def ngram_keys(keys: Ints, offsets: Ints, n: int) -> Ints:

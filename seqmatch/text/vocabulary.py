@@ -2,7 +2,6 @@
 
 import io
 import re
-import sys
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -51,8 +50,10 @@ class Vocabulary:
         if settings.unit == "word":
             self._word_ids = {word: i for i, word in enumerate(units, 1)}
         else:
-            self._char_ids = np.zeros(sys.maxunicode + 1, np.int32)
             codes = np.frombuffer("".join(units).encode("utf-32-le", "surrogatepass"), np.uint32)
+            self._char_ids = np.zeros(
+                codes.max(initial=0) + 2, np.int32
+            )  # the last is for any higher
             self._char_ids[codes] = np.arange(1, len(units) + 1)
 
     @classmethod
@@ -93,7 +94,7 @@ class Vocabulary:
             return self._encode_words(texts, bounds or [*map(segment.words, texts)])
         keys, gaps, starts, offsets = characters(texts, fold_digits=self.settings.fold_digits)
         ids = np.zeros((len(keys), self.features), np.int64)
-        ids[:, 0] = self._char_ids.take(keys)
+        ids[:, 0] = self._char_ids.take(keys, mode="clip")
         ids[:, 1] = gaps
         for column, n in enumerate(self.settings.ngram_sizes, 1):
             found = self.ngram_ids(ngram_keys(keys, offsets, n))
