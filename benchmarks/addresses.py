@@ -13,8 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks import messages, peers
-from scripts.address.prose import crosswoz_turns, waybills
-from scripts.public import ROOT, data, reviews
+from scripts.public import ROOT, crosswoz_found, reviews, starbucks, waybills
 from seqmatch import AddressParser, Tagger
 from seqmatch.address.divisions import Resolver
 from seqmatch.address.reader import Reader
@@ -23,7 +22,7 @@ from seqmatch.text.normalize import fold
 
 
 def crosswoz(tagger: Tagger, parser: AddressParser) -> None:
-    turns = [(text, given) for text, given in crosswoz_turns("test") if given]
+    turns = [(text, given) for text, given in crosswoz_found("test") if given]
     texts = [text for text, _ in turns]
     doors = {
         "tag": [[span.text for span in found] for found in tagger.spans_many(texts)],
@@ -57,8 +56,7 @@ def waybill(tagger: Tagger, parser: AddressParser, split: str = "test") -> None:
 
 
 def speed(tagger: Tagger, _: AddressParser) -> None:
-    stores = json.loads(data("poi-starbucks", "data.json").read_bytes())["data"]
-    texts = [text for store in stores if (text := store["address"]["streetAddressLine3"])]
+    texts = [address for address, _ in starbucks()]
     lines = (ROOT / "tests/data/address-dev.jsonl").read_text(encoding="utf-8").splitlines()
     chat = [json.loads(line)["text"] for line in lines]
     reader = Reader(Resolver.load(), lambda: tagger, lambda: Tagger.load("address-screen"))

@@ -8,14 +8,13 @@ short or an old name is no mistake, and a name that is no division (市辖区, a
 """
 
 import argparse
-import csv
 import json
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 from benchmarks import peers
-from scripts.public import data
+from scripts import public
 from seqmatch import AddressParser
 from seqmatch.address import gazetteer as g
 from seqmatch.address.divisions import Division, Resolver
@@ -31,31 +30,24 @@ class Store(NamedTuple):
     district: str | None = None
 
 
-def _table(file: str) -> list[dict[str, str]]:
-    with data("poi-storemap", file).open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
 def dji() -> list[Store]:
     return [
         Store(row["address"], row["city"], json.loads(row["raw_source"]).get("district"))
-        for row in _table("dji_offline_stores.csv")
+        for row in public.table("poi-storemap", "dji_offline_stores.csv")
     ]
 
 
 def tmall() -> list[Store]:
-    cities = json.loads(data("poi-tmall-auto", "TianMao.json").read_bytes())
-    return [Store(store["address"], each["city"]) for each in cities for store in each["stores"]]
+    return [Store(*store) for store in public.tmall()]
 
 
 def malls() -> list[Store]:
-    rows = _table("dim_mall_final.csv")
+    rows = public.table("poi-storemap", "dim_mall_final.csv")
     return [Store(row["address"], row["city_name"], row["district_name"]) for row in rows]
 
 
 def starbucks() -> list[Store]:
-    stores = json.loads(data("poi-starbucks", "data.json").read_bytes())["data"]
-    return [Store(s["address"]["streetAddressLine3"], s["address"]["city"]) for s in stores]
+    return [Store(*store) for store in public.starbucks()]
 
 
 TEST_SETS = {"dji": dji, "tmall": tmall}

@@ -20,19 +20,18 @@ ROWS = 100_000
 
 
 def inputs(folder: Path) -> None:
-    from scripts.elements.heldout import crosswoz_turns
     from scripts.matching import sources
-    from scripts.public import data, news
+    from scripts.public import comma, crosswoz, data, news, tsv
 
-    stores = [row[5] for row in sources.comma("poi-storemap", "dji_offline_stores.csv")]
+    stores = [row[5] for row in comma("poi-storemap", "dji_offline_stores.csv")]
     articles = data("zh-news", "documents_dup_part_4_part_3").read_text("utf-8").splitlines()
-    pairs = sources.tsv("afqmc", "train.txt")
-    asked = [row[:2] for row in pairs + sources.tsv("lcqmc", "test.txt")]
-    asked += [row[:2] for row in sources.tsv("oppo-xiaobu", "dev.txt")]
+    pairs = tsv("afqmc", "train.txt")
+    asked = [row[:2] for row in pairs + tsv("lcqmc", "test.txt")]
+    asked += [row[:2] for row in tsv("oppo-xiaobu", "dev.txt")]
     faq = [x for held in sources.dev_faqs().values() for x in held.entries if x.questions]
     rows = [{"questions": x.questions, "answer": x.answer} for x in faq]
     files = {
-        "messages.txt": [turn["content"] for turn in crosswoz_turns("test")] + stores * 4,
+        "messages.txt": [text for text, _ in crosswoz("test")] + stores * 4,
         "articles.txt": [article for article in articles if 800 < len(article) < 1200],
         "sentences.txt": news()[:ROWS],
         "questions.txt": sorted({text for pair in asked for text in pair}),

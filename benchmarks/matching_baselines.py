@@ -14,7 +14,7 @@ from scripts.public import BUILD
 from seqmatch.matching.matcher import Scores
 from seqmatch.runtime.batching import length_batches
 from seqmatch.text import segment
-from seqmatch.text.normalize import bare, fold
+from seqmatch.text.normalize import bare
 from seqmatch.text.units import Floats
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -23,8 +23,7 @@ Scorer = Callable[[Sequence[str], Sequence[str]], Scores]  # [questions, texts]
 
 
 def words(text: str) -> list[str]:
-    folded = fold(text)
-    return [word for a, b in segment.words(text) if (word := folded[a:b]).isalnum()] or [text]
+    return [*filter(str.isalnum, segment.folded_words(text))] or [text]
 
 
 def grams(text: str) -> list[str]:

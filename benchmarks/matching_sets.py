@@ -3,8 +3,9 @@
 import random
 from collections import defaultdict
 
-from scripts.matching.sources import DevFaq, Intent, Judged, comma, dev_faqs, grouped, objects, tsv
+from scripts.matching.sources import DevFaq, Intent, Judged, dev_faqs, grouped
 from scripts.matching.trials import bank_faq
+from scripts.public import comma, objects, tsv
 
 Pairs = list[list[str]]  # two texts and a label
 

@@ -19,8 +19,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from scripts.elements.heldout import crosswoz_turns
-from scripts.public import BUILD, data
+from scripts.public import BUILD, crosswoz, data
 from seqmatch import Tagger
 from seqmatch.nn.encoder import EncoderSettings, length_mask
 from seqmatch.nn.tagger import TaggerNetwork
@@ -29,7 +28,8 @@ from seqmatch.runtime.folder import Folder, open_model
 from seqmatch.tagging.tagger import read_scheme
 from seqmatch.training.export import read_weights
 from seqmatch.training.recipe import Recipe
-from seqmatch.training.tag_corpus import Example, read_corpus
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tagger import train_tagger
 from seqmatch.training.tagger_evaluation import evaluate_tagger
 
@@ -78,7 +78,7 @@ def _race(folder: Folder) -> None:
     For a model with no CRF, pytorch-crf decodes with only the illegal moves ruled out.
     """
     torch.set_num_threads(1)
-    texts = [turn["content"] for turn in crosswoz_turns("test")]
+    texts = [text for text, _ in crosswoz("test")]
     tagger, vocabulary = Tagger.load(folder.path), folder.vocabulary()
     encoder, scheme = folder.section("encoder", EncoderSettings()), read_scheme(folder)[1]
     network = TaggerNetwork(vocabulary, encoder, scheme, crf=True).eval()

@@ -13,7 +13,8 @@ from seqmatch import catalog
 from seqmatch.errors import SeqmatchError
 from seqmatch.files.jsonl import dumps
 
-from .terminal import Line, colours, grid, note, paint, visible
+from . import options
+from .terminal import Line, grid, note, show, visible
 
 _names = click.argument("names", nargs=-1, metavar="[NAME]...")
 _catalog = click.option("--catalog", "source", metavar="FILE", help="A catalogue of your own.")
@@ -26,7 +27,7 @@ def command() -> None:
 
 @command.command("list")
 @_names
-@click.option("--format", "-f", "form", type=click.Choice(["table", "json"]), default="table")
+@options.report_format
 @_catalog
 def list_sets(names: tuple[str, ...], form: str, source: str | None) -> None:
     """List the public sets, or show the credit and files of those named."""
@@ -36,7 +37,7 @@ def list_sets(names: tuple[str, ...], form: str, source: str | None) -> None:
             click.echo(dumps({**asdict(one), "size": one.size, "fetched": _fetched(one)}))
     else:
         lines = _details(sets) if names else grid(list(_listing(sets)), indent=0)
-        click.echo(paint(lines, colours()), nl=False, color=True)
+        show(lines)
 
 
 @command.command()

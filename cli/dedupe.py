@@ -21,12 +21,7 @@ _COLUMNS = ("group", "group_size", "duplicate_of", "score")
 @click.argument("file", required=False)
 @click.option("--input", "-i", "source", metavar="FILE", help="The same as FILE.")
 @options.model("duplicate")
-@click.option(
-    "--min-score",
-    type=click.FloatRange(0, 1),
-    metavar="0..1",
-    help="How alike the members of a group must be.  [default: 0.7 for questions]",
-)
+@options.min_score("How alike the members of a group must be.  [default: 0.7 for questions]")
 @options.reading
 @options.writing
 def command(

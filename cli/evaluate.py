@@ -8,7 +8,7 @@ import click
 from seqmatch.files.jsonl import dumps
 
 from . import options
-from .terminal import Line, colours, grid, highlight, note, paint
+from .terminal import Line, grid, highlight, note, show
 
 if TYPE_CHECKING:
     from seqmatch.training.matcher_evaluation import MatcherReport
@@ -29,7 +29,7 @@ _Shown = tuple[dict[str, object], Iterator[Line]]  # a report as JSON, and for t
     metavar="N",
     help="Show the N worst mistakes.",
 )
-@click.option("--format", "-f", "form", type=click.Choice(["table", "json"]), default="table")
+@options.report_format
 @options.encoding
 @options.sheet
 def command(
@@ -55,7 +55,7 @@ def command(
     if form == "json":
         click.echo(dumps(report))
     else:
-        click.echo(paint(lines, colours()), nl=False, color=True)
+        show(lines)
 
 
 def _tagger(model: str, files: Sequence[str], mistakes: int, encoding: str | None) -> _Shown:

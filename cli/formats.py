@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO, TypeAlias
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files import sheets
+from seqmatch.files.cells import csv_line
+from seqmatch.files.columns import key, others
 from seqmatch.files.jsonl import dumps
 from seqmatch.files.output import write_whole
 from seqmatch.files.records import Record
-from seqmatch.files.rows import key
 from seqmatch.files.text import WORKBOOKS, suffix
 
 from .terminal import Line, paint, visible
@@ -65,20 +65,19 @@ class Layout:
         rows = [[*record.cells, *cells, record.error] for cells in flat]
         if self.form != "xlsx":
             return "".join(map(self.line, rows)), record.error
+        from seqmatch.files.xlsx import xlsx_fault
+
         for row in rows:
-            row[-1] = row[-1] or sheets.xlsx_fault(row)
+            row[-1] = row[-1] or xlsx_fault(row)
         return rows, next((row[-1] for row in rows if row[-1]), None)
 
     def line(self, cells: Sequence[Any]) -> str:
-        return sheets.csv_line(cells, "\t" if self.form == "tsv" else ",")
+        return csv_line(cells, "\t" if self.form == "tsv" else ",")
 
     def _with_input(self, record: Record, result: Result) -> Result:
-        others: dict[str, Any] = {}
-        for at, (name, cell) in enumerate(zip(self.inputs, record.cells, strict=True)):
-            if at != self.text_column and cell is not None:
-                others[name if name and name not in others else f"{name}#{at + 1}"] = cell
-        if others:
-            result = {**result, "input": others}
+        cells = others(self.inputs, record.cells, [self.text_column])
+        if filled := {name: cell for name, cell in cells.items() if cell is not None}:
+            result = {**result, "input": filled}
         return {**result, "line": record.line, "error": record.error} if record.error else result
 
 
@@ -100,7 +99,9 @@ def open_sink(layout: Layout, output: str | None) -> Iterator[Callable[[list[Any
     with ExitStack() as stack:
         stream = sys.stdout.buffer if output is None else stack.enter_context(write_whole(output))
         if layout.form == "xlsx":
-            add = stack.enter_context(sheets.write_xlsx(stream, layout.header()))
+            from seqmatch.files.xlsx import write_xlsx
+
+            add = stack.enter_context(write_xlsx(stream, layout.header()))
 
             def add_all(items: list[Any]) -> None:
                 for rows in items:

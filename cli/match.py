@@ -19,7 +19,6 @@ from seqmatch.files.text import label, suffix
 
 from . import match_views, options, pipeline
 from .formats import Result, choose_format
-from .index import faq_columns
 from .terminal import note, visible
 
 if TYPE_CHECKING:
@@ -43,11 +42,8 @@ _FILE_NAME = re.compile(r"[!-~]*|\S*[/\\].*|.*\.[A-Za-z]\w{0,5}")
     metavar="N",
     help="The most answers to give for a question.",
 )
-@click.option(
-    "--min-score",
-    type=click.FloatRange(0, 1),
-    metavar="0..1",
-    help="Below this there is no answer; 0 always answers.  [default: the shipped threshold]",
+@options.min_score(
+    "Below this there is no answer; 0 always answers.  [default: the shipped threshold]"
 )
 @click.option(
     "--explain",
@@ -55,7 +51,7 @@ _FILE_NAME = re.compile(r"[!-~]*|\S*[/\\].*|.*\.[A-Za-z]\w{0,5}")
     help="Draw the best match's cross maps; with --output NAME.html, as a page.",
 )
 @options.model(None)
-@faq_columns
+@options.faq_columns
 @options.reading
 @options.writing
 @options.jobs

@@ -10,12 +10,13 @@ from seqmatch.files.jsonl import dumps
 from seqmatch.files.text import read_lines
 from seqmatch.runtime.folder import CARD, open_model, shipped_models
 
-from .terminal import Line, colours, grid, paint, visible
+from . import options
+from .terminal import Line, colours, grid, show, visible
 
 
 @click.command("models")
 @click.argument("words", nargs=-1, metavar="[NAME|FOLDER]")
-@click.option("--format", "-f", "form", type=click.Choice(["table", "json"]), default="table")
+@options.report_format
 def command(words: tuple[str, ...], form: str) -> None:
     """List the shipped models, or show a model's card: its data, scores and limits.
 
@@ -29,7 +30,7 @@ def command(words: tuple[str, ...], form: str) -> None:
         for name in names or shipped_models():
             click.echo(dumps(_about(name)))
     elif not names:
-        click.echo(paint(grid(list(_listing()), indent=0), colours()), nl=False, color=True)
+        show(grid(list(_listing()), indent=0))
     else:
         for name in names:
             _show_card(name)

@@ -91,6 +91,14 @@ def reading(command: Command) -> Command:
     return column(encoding(sheet(header(command))))
 
 
+def faq_columns(command: Command) -> Command:
+    """The options `question_column` and `answer_column`, as `read_faq` takes them."""
+    for name in ("answer", "question"):
+        about = f"The FAQ's {name} column: its name, or its number from 1.  [default: detected]"
+        command = click.option(f"--{name}-column", metavar="NAME", help=about)(command)
+    return command
+
+
 def writing(command: Command) -> Command:
     """The options `output` and `form`."""
     command = click.option(
@@ -102,6 +110,16 @@ def writing(command: Command) -> Command:
     )(command)
     about = "Write to this file, whole or not at all."
     return click.option("--output", "-o", metavar="FILE", help=about)(command)
+
+
+def report_format(command: Command) -> Command:
+    """The option `form`, for a command that prints one report."""
+    forms = click.Choice(["table", "json"])
+    return click.option("--format", "-f", "form", type=forms, default="table")(command)
+
+
+def min_score(about: str) -> Callable[[Command], Command]:
+    return click.option("--min-score", type=click.FloatRange(0, 1), metavar="0..1", help=about)
 
 
 def jobs(command: Command) -> Command:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
+import click
+
 Piece: TypeAlias = tuple[str, str]  # text, and a Rich style or ""
 Line: TypeAlias = Sequence[Piece]
 
@@ -49,6 +51,11 @@ def paint(lines: Iterable[Line], system: str | None) -> str:
         return Style.parse(style).render(visible(text), color_system=COLOR_SYSTEMS[system])
 
     return "".join("".join(styled(*piece) for piece in line) + "\n" for line in lines)
+
+
+def show(lines: Iterable[Line]) -> None:
+    """Lines on standard output."""
+    click.echo(paint(lines, colours()), nl=False, color=True)
 
 
 def grid(rows: Sequence[Line], indent: int = 2) -> list[Line]:

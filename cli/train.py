@@ -253,7 +253,8 @@ def _learnt(name: str) -> dict[str, str]:
 
 def _check_output(name: str, *, overwrite: bool) -> None:
     """Before torch is imported, which takes seconds."""
-    from seqmatch.runtime.folder import check_target, shipped_models
+    from seqmatch.runtime.folder import shipped_models
+    from seqmatch.runtime.saving import check_target
 
     if name in shipped_models():
         raise SeqmatchError(

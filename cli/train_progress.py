@@ -5,9 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
-import click
-
-from .terminal import colours, grid, note, paint
+from .terminal import grid, note, show
 
 if TYPE_CHECKING:
     from seqmatch.training.loop import Status
@@ -77,4 +75,4 @@ def duration(seconds: float) -> str:
 
 def show_summary(facts: Mapping[str, str]) -> None:
     rows = [[(name, "dim"), (value, "")] for name, value in facts.items()]
-    click.echo(paint(grid(rows, indent=0), colours()), nl=False, color=True)
+    show(grid(rows, indent=0))

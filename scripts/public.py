@@ -2,11 +2,15 @@
 
 import csv
 import io
-import os
+import json
 import re
 import zipfile
+from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
+from seqmatch.catalog import data_folder
 from seqmatch.errors import SeqmatchError
 
 ROOT = Path(__file__).parents[1]
@@ -17,7 +21,7 @@ _SENTENCE = re.compile(r"[^。！？!?\n]+[。！？!?]*")
 
 def data(folder: str, file: str = "") -> Path:
     """A file of the catalogue, under $SEQMATCH_DATA."""
-    path = Path(os.environ.get("SEQMATCH_DATA", "data"), folder, file)
+    path = data_folder() / folder / file
     if not path.exists():
         raise SeqmatchError(f"set SEQMATCH_DATA, then: seqmatch corpora fetch {folder}", path=path)
     return path
@@ -43,3 +47,63 @@ def news() -> list[str]:
         for article in path.read_text(encoding="utf-8").splitlines():
             found |= dict.fromkeys(sentences(article.partition("正文：")[2] or article))
     return list(found)
+
+
+def tsv(folder: str, file: str) -> list[list[str]]:
+    text = data(folder, file).read_text(encoding="utf-8-sig").replace("\ufeff", "")
+    return [line.split("\t") for line in text.split("\n") if line]
+
+
+def comma(folder: str, file: str, encoding: str = "utf-8-sig") -> list[list[str]]:
+    with data(folder, file).open(encoding=encoding, newline="") as lines:
+        return list(csv.reader(lines))[1:]
+
+
+def objects(folder: str, file: str) -> list[Any]:
+    return [json.loads(line) for line in data(folder, file).read_bytes().splitlines()]
+
+
+def table(folder: str, file: str) -> list[dict[str, str]]:
+    with data(folder, file).open(encoding="utf-8-sig", newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
+def jieba_words() -> list[tuple[str, int, str]]:
+    """jieba's dictionary: each word with its count and its part of speech."""
+    rows = map(str.split, (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
+    return [(word, int(count), part) for word, count, part in rows]
+
+
+def starbucks() -> list[tuple[str, str]]:
+    """The address and the city of each store that gives one."""
+    stores = json.loads(data("poi-starbucks", "data.json").read_bytes())["data"]
+    places = (store["address"] for store in stores)
+    return [(text, place["city"]) for place in places if (text := place["streetAddressLine3"])]
+
+
+def tmall() -> list[tuple[str, str]]:
+    """Each store's address and city."""
+    cities = json.loads(data("poi-tmall-auto", "TianMao.json").read_bytes())
+    return [(store["address"], each["city"]) for each in cities for store in each["stores"]]
+
+
+def crosswoz(split: str) -> Iterator[tuple[str, list[str]]]:
+    """Each utterance, with the addresses that it is marked as giving."""
+    with zipfile.ZipFile(data("crosswoz", f"{split}.json.zip")) as archive:
+        dialogues = json.loads(archive.read(f"{split}.json"))
+    for turn in (turn for dialogue in dialogues.values() for turn in dialogue["messages"]):
+        given = [act[3] for act in turn["dialog_act"] if (act[0], act[2]) == ("Inform", "地址")]
+        yield turn["content"], given
+
+
+def crosswoz_found(split: str) -> Iterator[tuple[str, list[str]]]:
+    """The same, with only the addresses that stand in the utterance as they are marked."""
+    return ((text, [x for x in given if x and x in text]) for text, given in crosswoz(split))
+
+
+def waybills(split: str) -> Iterator[tuple[str, str, str, str]]:
+    """Each waybill's text, with its address, name and phone."""
+    for line in data("waybill", f"{split}.txt").read_text("utf-8").splitlines()[1:]:
+        tagged = list(zip(*(cell.split("\x02") for cell in line.split("\t")), strict=True))
+        address, name, phone = ("".join(c for c, tag in tagged if tag[0] == k) for k in "APT")
+        yield "".join(char for char, _ in tagged), address, name, phone

@@ -27,6 +27,16 @@ class SeqmatchError(Exception):
 
 
 @contextmanager
+def located(path: str | PathLike[str] | None = None, line: int | None = None) -> Iterator[None]:
+    """Add the file or the line to the errors of code that does not know them."""
+    try:
+        yield
+    except SeqmatchError as error:
+        place = error.line if line is None else line
+        raise SeqmatchError(error.reason, path=path or error.path, line=place) from None
+
+
+@contextmanager
 def refused(what: str, path: str | PathLike[str]) -> Iterator[None]:
     """Turn the system's refusal into a SeqmatchError: `path: what: the system's reason`."""
     try:

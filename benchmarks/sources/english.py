@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.sources.runs import FOLDER
 from scripts.public import data
 from seqmatch.errors import SeqmatchError
-from seqmatch.text import segment
-from seqmatch.text.normalize import bare, fold
+from seqmatch.text.normalize import bare
+from seqmatch.text.segment import folded_words
 from seqmatch.text.units import Floats
 from seqmatch.training.vectors import read_vectors
 
@@ -31,7 +31,7 @@ def prepare(corpus: str) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     splits = _wikiqa() if corpus == "wikiqa" else _quora()
     texts = (text for pairs in splits.values() for pair in pairs for text in pair[:2])
-    vocabulary = sorted({word for text in texts for word in words(text)})
+    vocabulary = sorted({word for text in texts for word in folded_words(text)})
     wide = _spacy(vocabulary)
     if corpus == "wikiqa":
         glove = read_vectors(next(data("glove").glob("glove.6B.50d*.txt")), set(vocabulary))
@@ -46,16 +46,11 @@ def prepare(corpus: str) -> None:
         _write_pairs(FOLDER / f"{corpus}-{split}.jsonl", pairs)
 
 
-def words(text: str) -> list[str]:
-    folded = fold(text)
-    return [folded[start:end] for start, end in segment.words(text)]
-
-
 def without_stop_words(text: str) -> str:
     """NLTK's list, as bm25s carries it. A text of stop words alone stays as it is."""
     from bm25s.stopwords import STOPWORDS_EN_PLUS  # type: ignore[import-untyped,unused-ignore]
 
-    return " ".join(word for word in words(text) if word not in STOPWORDS_EN_PLUS) or text
+    return " ".join(word for word in folded_words(text) if word not in STOPWORDS_EN_PLUS) or text
 
 
 def _wikiqa() -> dict[str, list[Pair]]:

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.sources.english import STOPPED, words
+from benchmarks.sources.english import STOPPED
 from benchmarks.sources.rivals import Rival
 from benchmarks.sources.runs import Result, Run
 from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.settings import MatcherSettings
 from seqmatch.nn.encoder import EncoderSettings
+from seqmatch.text.segment import folded_words
 from seqmatch.text.vocabulary import TextSettings
 from seqmatch.training.loop import TrainingSettings, fit
 from seqmatch.training.matcher import train_matcher
@@ -59,7 +60,7 @@ def bm25(run: Run, output: Path) -> Result:
     import bm25s  # type: ignore[import-untyped,unused-ignore]
 
     def terms(text: str) -> list[str]:
-        return [word for word in words(text) if word.isalnum()]
+        return [word for word in folded_words(text) if word.isalnum()]
 
     test = PairSet.of(_test_groups(run), MatcherSettings())
     index = bm25s.BM25()

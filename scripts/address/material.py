@@ -7,7 +7,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from importlib.resources import files
 from random import Random
 
 from scripts.address import prose
@@ -16,7 +15,7 @@ from scripts.elements.heldout import HeldOut, crosswoz_addresses, test_addresses
 from scripts.elements.pieces import Row, read_rows, text_of, to_elements
 from scripts.elements.pool import pool
 from scripts.gazetteer.chains import chains
-from scripts.public import ROOT, data
+from scripts.public import ROOT, data, jieba_words, waybills
 from seqmatch.address.gazetteer_names import short_forms
 from seqmatch.text.normalize import fold
 
@@ -101,7 +100,7 @@ def _addresses(held_out: HeldOut) -> dict[str, list[str]]:
 
 
 def _waybills(held_out: HeldOut) -> dict[str, list[str]]:
-    rows = list(prose.waybills("train"))
+    rows = list(waybills("train"))
     names = _distinct(name for _, _, name, _ in rows)
     return {
         "waybill_address": _distinct(row[1] for row in rows if row[1] not in held_out),
@@ -154,15 +153,12 @@ def _divisions(random: Random) -> dict[str, list[str]]:
 
 def _everyday_words() -> list[str]:
     """Common nouns of jieba's dictionary, which may name an estate or just be talked about."""
-    entries = [
-        line.split() for line in (files("jieba") / "dict.txt").read_text("utf-8").splitlines()
-    ]
     return [
         word
-        for word, count, part in entries
+        for word, count, part in jieba_words()
         if part in ("n", "nr", "nz")
         and 2 <= len(word) <= 3
-        and int(count) >= (120 if part == "n" else 600)
+        and count >= (120 if part == "n" else 600)
         and not re.search("[省市区县镇乡村路街道楼园厂院店址所站场室城]|电话|手机|姓名|人$", word)
     ]
 

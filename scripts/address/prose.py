@@ -1,16 +1,15 @@
 """Real running text: sentences with no address, sentences to set one into, and given names."""
 
-import csv
-import json
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
 
-from scripts.public import data, news, reviews, sentences
-from seqmatch.training.tag_corpus import Example, read_corpus
+from scripts.public import crosswoz_found, data, news, objects, reviews, sentences, table
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example
 
 # Unlabelled text that may well hold an address cannot stand as text with none.
 _MAY_HOLD_ADDRESS = re.compile(
@@ -82,19 +81,18 @@ def _column(folder: str, file: str, column: int) -> list[str]:
 
 
 def _queries() -> list[str]:
-    lines = data("qbqtc", "dev.json").read_text("utf-8").splitlines()
-    return [json.loads(line)["query"] for line in lines]
+    return [row["query"] for row in objects("qbqtc", "dev.json")]
 
 
 def _enquiries() -> list[str]:
-    with data("xiamen-gov", "govline.csv").open(encoding="utf-8-sig", newline="") as file:
-        return [text for row in csv.DictReader(file) for text in sentences(row["content"])]
+    rows = table("xiamen-gov", "govline.csv")
+    return [text for row in rows for text in sentences(row["content"])]
 
 
 def _dialogues() -> tuple[list[str], list[str]]:
     """CrossWOZ's val turns with no address, and those with one as templates."""
     turns, answers = [], []
-    for text, addresses in crosswoz_turns("val"):
+    for text, addresses in crosswoz_found("val"):
         if _SYNTAX.search(text):
             continue
         if not addresses:
@@ -105,23 +103,6 @@ def _dialogues() -> tuple[list[str], list[str]]:
                 for slot in ("{addr}", "{address:real}", "{address:rambling}")
             ]
     return turns, answers
-
-
-def crosswoz_turns(split: str) -> Iterator[tuple[str, list[str]]]:
-    """Each utterance, with the addresses that it is marked as giving and that stand in it."""
-    with zipfile.ZipFile(data("crosswoz", f"{split}.json.zip")) as archive:
-        dialogues = json.loads(archive.read(f"{split}.json"))
-    for turn in (turn for dialogue in dialogues.values() for turn in dialogue["messages"]):
-        given = [act[3] for act in turn["dialog_act"] if (act[0], act[2]) == ("Inform", "地址")]
-        yield turn["content"], [value for value in given if value and value in turn["content"]]
-
-
-def waybills(split: str) -> Iterator[tuple[str, str, str, str]]:
-    """Each waybill's text, with its address, name and phone."""
-    for line in data("waybill", f"{split}.txt").read_text("utf-8").splitlines()[1:]:
-        tagged = list(zip(*(cell.split("\x02") for cell in line.split("\t")), strict=True))
-        address, name, phone = ("".join(c for c, tag in tagged if tag[0] == k) for k in "APT")
-        yield "".join(char for char, _ in tagged), address, name, phone
 
 
 def _marked() -> list[Example]:

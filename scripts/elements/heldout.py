@@ -1,16 +1,12 @@
 """The addresses of every test set, and a filter that keeps them out of training."""
 
-import csv
-import json
 import math
 import re
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
 
-from scripts.public import data
+from scripts.public import crosswoz, data, objects, table, tmall, waybills
 from seqmatch.text.normalize import fold
 from seqmatch.training.tag_corpus import read_corpus
 
@@ -52,36 +48,25 @@ def test_addresses() -> list[str]:
     """NAACL test, CCKS dev, CrossWOZ and waybill test, the DJI and Tmall stores, and test pairs."""
     corpora = [data("naacl2019", "test.txt"), data("ccks2021-elements", "dev.conll")]
     texts = [example.text for example in read_corpus(corpora).examples]
-    with data("poi-storemap", "dji_offline_stores.csv").open(encoding="utf-8-sig") as file:
-        texts += [row["address"] for row in csv.DictReader(file)]
-    cities = json.loads(data("poi-tmall-auto", "TianMao.json").read_bytes())
-    texts += [store["address"] for city in cities for store in city["stores"]]
+    texts += [row["address"] for row in table("poi-storemap", "dji_offline_stores.csv")]
+    texts += [address for address, _ in tmall()]
     texts += pair_addresses(test=True) + crosswoz_addresses("test") + waybill_addresses("test")
     return [text for text in texts if text]
 
 
 def pair_addresses(*, test: bool) -> list[str]:
     """Queries and candidates of CCKS 2021's second round. Every fifth query is a test."""
-    lines = data("ccks2021-pairs", "round2_train.txt").read_text(encoding="utf-8").splitlines()
-    rows = [json.loads(line) for number, line in enumerate(lines) if (number % 5 == 0) == test]
+    everything = enumerate(objects("ccks2021-pairs", "round2_train.txt"))
+    rows = [row for number, row in everything if (number % 5 == 0) == test]
     return [text for row in rows for text in (row["query"], *(c["text"] for c in row["candidate"]))]
 
 
-def crosswoz_turns(split: str) -> list[dict[str, Any]]:
-    with zipfile.ZipFile(data("crosswoz", f"{split}.json.zip")) as archive:
-        dialogues = json.loads(archive.read(f"{split}.json"))
-    return [turn for dialogue in dialogues.values() for turn in dialogue["messages"]]
-
-
 def crosswoz_addresses(split: str) -> list[str]:
-    acts = (act for turn in crosswoz_turns(split) for act in turn["dialog_act"])
-    return list(dict.fromkeys(act[3] for act in acts if (act[0], act[2]) == ("Inform", "地址")))
+    return list(dict.fromkeys(address for _, given in crosswoz(split) for address in given))
 
 
 def waybill_addresses(split: str) -> list[str]:
-    _, *lines = data("waybill", f"{split}.txt").read_text(encoding="utf-8").splitlines()
-    rows = ([cell.split("\x02") for cell in line.split("\t")] for line in lines)
-    return ["".join(c for c, tag in zip(*row, strict=True) if tag[0] == "A") for row in rows]
+    return [address for _, address, _, _ in waybills(split)]
 
 
 def _masked(folded: str) -> str:

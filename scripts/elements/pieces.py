@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seqmatch.files.jsonl import dumps
-from seqmatch.training.tag_corpus import Example, Mark, read_corpus
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example, Mark
 
 Piece = tuple[str, str]  # label ("" for no element) and text
 Row = list[Piece]

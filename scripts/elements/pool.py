@@ -1,13 +1,11 @@
 """Real addresses from the whole country, with no labels."""
 
-import csv
-import json
 import random
 import re
 
 from scripts.elements.heldout import HeldOut, crosswoz_addresses, pair_addresses, waybill_addresses
 from scripts.elements.pieces import renumber
-from scripts.public import data
+from scripts.public import data, starbucks, table
 
 
 def pool(held_out: HeldOut) -> list[str]:
@@ -21,13 +19,12 @@ def pool(held_out: HeldOut) -> list[str]:
     texts += [text for line in pairs for text in line.split("\t")[:2]]
     texts += pair_addresses(test=False) + crosswoz_addresses("val")
     texts += waybill_addresses("train") + waybill_addresses("dev")
-    texts += [row["原始地址"] for row in csv.DictReader(_lines("cpca-company-addr", "addr.csv"))]
-    for mall in csv.DictReader(_lines("poi-storemap", "dim_mall_final.csv")):
+    texts += [row["原始地址"] for row in table("cpca-company-addr", "addr.csv")]
+    for mall in table("poi-storemap", "dim_mall_final.csv"):
         levels = dict.fromkeys(mall[f"{level}_name"] for level in ("province", "city", "district"))
         if mall["address"] not in held_out:
             texts.append("".join(levels) + mall["address"] + mall["name"])
-    stores = json.loads(data("poi-starbucks", "data.json").read_bytes())["data"]
-    texts += [store["address"]["streetAddressLine3"] or "" for store in stores]
+    texts += [address for address, _ in starbucks()]
     distinct = dict.fromkeys(" ".join(text.split()) for text in texts)
     usable = (text for text in distinct if 4 <= len(text) <= 80 and re.search("[一-鿿]{2}", text))
     return [text for text in usable if text not in held_out]

@@ -22,7 +22,8 @@ from seqmatch.tagging.scheme import Scheme
 from seqmatch.text.units import Floats, Ints
 from seqmatch.text.vocabulary import TextSettings, Vocabulary
 from seqmatch.training.loop import shuffled_batches
-from seqmatch.training.tag_corpus import Example, read_corpus
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tag_metrics import score_spans
 from seqmatch.training.tagger_task import unit_tags
 
@@ -74,7 +75,7 @@ class Teacher:
         units = self._vocabulary.encode(texts)
         labeller = Labeller(self._mean, self._scheme, None, batch_units=32_768)
         tags, sure = labeller.label(units)
-        return labeller.spans(units, tags, sure[:, 0], self._scheme.labels)
+        return labeller.runs(units, tags, sure[:, 0]).spans(units, self._scheme.labels)
 
     @torch.no_grad()
     def _mean(self, ids: Ints, lengths: Ints) -> Floats:

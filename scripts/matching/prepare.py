@@ -5,13 +5,12 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import Any
 
 from scripts.matching import sources
 from scripts.matching.edits import edited, synonym_sets
 from scripts.matching.sources import Intent, Judged, allowed
-from scripts.public import BUILD, news, reviews, sentences
+from scripts.public import BUILD, comma, jieba_words, news, objects, reviews, sentences, tsv
 
 WORK = BUILD / "matching"
 LONG = 256  # characters of an answer that training reads
@@ -72,10 +71,10 @@ def add_faq(plan: Plan, source: str, intents: list[Intent], rng: random.Random) 
 
 
 def add_dev(plan: Plan, rng: random.Random) -> None:
-    dbqa = [[q, a, label] for label, q, a in sources.tsv("nlpcc-dbqa", "nlpcc2017.dbqa.dev")]
+    dbqa = [[q, a, label] for label, q, a in tsv("nlpcc-dbqa", "nlpcc2017.dbqa.dev")]
     for group in sources.grouped("dev-dbqa", "answer", [row for row in dbqa if row[2].strip()]):
         plan.add(group)
-    for group in sources.grouped("dev-bq", "duplicate", sources.comma("bq", "dev.csv")[:5000]):
+    for group in sources.grouped("dev-bq", "duplicate", comma("bq", "dev.csv")[:5000]):
         plan.add(group)
     for name in sources.DEV_DOMAINS:
         add_faq(plan, "dev-faq", sources.faqs()[name], rng)
@@ -97,7 +96,7 @@ def make_plan(rng: random.Random) -> tuple[Plan, list[str]]:
         kind = "written-faq" if intents[0].group >= 0 else source
         asked[kind] += add_faq(plan, source, intents, rng)
         answers += [intent.answer for intent in intents if len(intent.answer) < 80]
-    queries = sources.objects("qbqtc", "dev.json") + sources.objects("qbqtc", "test_public.json")
+    queries = objects("qbqtc", "dev.json") + objects("qbqtc", "test_public.json")
     asked["qbqtc"] = [row["query"] for row in queries if allowed(row["query"])]
     for row in queries:
         if row["label"] != "1" and allowed(row["query"]) and allowed(row["title"]):
@@ -138,8 +137,7 @@ def running_text(rng: random.Random) -> Iterator[str]:
 
 def dictionary() -> list[str]:
     """The commoner words of jieba's dictionary."""
-    rows = (line.split() for line in (files("jieba") / "dict.txt").read_text("utf-8").splitlines())
-    return [word for word, count, _ in rows if int(count) >= 5]
+    return [word for word, count, _ in jieba_words() if count >= 5]
 
 
 def main() -> None:

@@ -3,7 +3,6 @@
 Sets marked academic, research or non-commercial are read here only to be kept out.
 """
 
-import csv
 import html
 import json
 import re
@@ -15,7 +14,7 @@ from functools import cache
 from typing import Any
 from xml.etree import ElementTree
 
-from scripts.public import ROOT, data, sentences
+from scripts.public import ROOT, comma, data, objects, sentences, tsv
 from seqmatch.matching.settings import Relation
 from seqmatch.text.normalize import bare
 
@@ -47,20 +46,6 @@ class DevFaq:
 
     entries: list[Intent]
     queries: list[tuple[str, int]]
-
-
-def tsv(folder: str, file: str) -> list[list[str]]:
-    text = data(folder, file).read_text(encoding="utf-8-sig").replace("\ufeff", "")
-    return [line.split("\t") for line in text.split("\n") if line]
-
-
-def comma(folder: str, file: str, encoding: str = "utf-8-sig") -> list[list[str]]:
-    with data(folder, file).open(encoding=encoding, newline="") as lines:
-        return list(csv.reader(lines))[1:]
-
-
-def objects(folder: str, file: str) -> list[Any]:
-    return [json.loads(line) for line in data(folder, file).read_bytes().splitlines()]
 
 
 def pair_key(a: str, b: str) -> tuple[str, ...]:

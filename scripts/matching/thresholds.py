@@ -49,7 +49,7 @@ class Query:
 
 def recall_queries(trial: Trial, collection: Collection) -> Iterable[Query]:
     reading = collection.matcher.read_questions([question for question, _ in trial.queries])
-    keys = np.split(reading.units.keys, reading.units.offsets[1:-1])
+    keys = reading.units.keys_by_text()
     for (text, truth), key, vector in zip(trial.queries, keys, reading.text_vectors(), strict=True):
         evidence = collection.evidence(text, key, vector).topics
         right = _right(trial, collection, truth)

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from scripts.matching.sources import DevFaq, Intent, allowed, comma, dev_faqs, grouped, tsv
+from scripts.matching.sources import DevFaq, Intent, allowed, dev_faqs, grouped
+from scripts.public import comma, tsv
 from seqmatch.matching.collection import MANY
 from seqmatch.matching.entries import Entry
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files.text import Line, Source, label, scan_lines, suffix
+from seqmatch.files.text import Line, Source, label, read_lines, scan_lines, suffix
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 
@@ -20,6 +20,12 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 def dumps(value: Any) -> str:
     """One line of JSON, with Chinese left readable."""
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(value))
+
+
+def holds_objects(path: Source, encoding: str | None) -> bool:
+    """Whether a file is JSON Lines, by its suffix or by its first line."""
+    lines = (line for _, line in read_lines(path, encoding=encoding) if line.strip())
+    return suffix(path) in SUFFIXES or bool(re.match(r'\s*\{\s*"', next(lines, "")))
 
 
 def scan_objects(lines: Iterator[Line], path: Source) -> Iterator[tuple[int, Any, str | None]]:

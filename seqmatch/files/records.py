@@ -6,9 +6,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files import jsonl, tables
-from seqmatch.files.rows import key
-from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, label, scan_lines, suffix
+from seqmatch.files.columns import find_all, given, key
+from seqmatch.files.inputs import Objects, open_input
+from seqmatch.files.tables import Table
+from seqmatch.files.text import WORKBOOKS, Source, is_stream, label, suffix
 
 # Names that only show a row to be a header; they never choose the column.
 _OTHER_NAMES = ("id", "name", "phone", "序号", "编号", "订单号", "姓名", "收件人", "电话", "备注")
@@ -51,31 +52,17 @@ def read_records(
     header: bool | None = None,
     likely: Collection[str] = ("text",),
 ) -> Records:
-    """Open text, a table or JSON Lines. With no `column`, the one with a `likely` name is read.
-
-    A file with no telling suffix, or a pipe, is plain lines unless a column is named.
-    """
-    named = column is not None and not column.isdecimal()
-    header = True if named and header is None else header
-    expect = [column] if column and named else [*likely, *_OTHER_NAMES]
-    if suffix(path) in WORKBOOKS:
-        table = tables.read_table(path, sheet=sheet, header=header, expect=expect)
-        return _from_table(table, path, column, likely)
-    if sheet is not None:
+    """Open text, a table or JSON Lines. With no `column`, the one with a `likely` name is read."""
+    if sheet is not None and suffix(path) not in WORKBOOKS:
         raise SeqmatchError("--sheet is for workbooks, such as .xlsx", path=label(path))
-    lines = scan_lines(path, encoding=encoding)
-    head = list(islice(lines, 1))  # now, so that a missing file fails before any work
-    lines = chain(head, lines)
-    tabular = suffix(path) in tables.SUFFIXES
-    if suffix(path) in jsonl.SUFFIXES or (
-        named and not tabular and head and head[0][1].lstrip().startswith("{")
-    ):
-        return _from_objects(lines, path, column, likely)
-    if tabular or column is not None:
-        table = tables.table_of(lines, path, header=header, expect=expect)
-        return _from_table(table, path, column, likely)
-    stripped = ((number, text.rstrip("\r\n"), fault) for number, text, fault in lines)
-    return Records(rows=(Record(n, text, (text,), fault) for n, text, fault in stripped), path=path)
+    names = [*likely, *_OTHER_NAMES]
+    opened = open_input(path, [column], names, encoding=encoding, sheet=sheet, header=header)
+    if isinstance(opened, Table):
+        return _from_table(opened, path, column, likely)
+    if isinstance(opened, Objects):
+        return _from_objects(opened.rows, path, column, likely)
+    rows = (Record(line, text, (text,), fault) for line, text, fault in opened.rows)
+    return Records(rows=rows, path=path)
 
 
 def _choose(
@@ -88,13 +75,9 @@ def _choose(
     """The text's column. An error shows each column by its entry in `hints`."""
     if column is None and len(names) == 1:
         return 0
-    wanted = {key(name) for name in (likely if column is None else [column])}
-    found = [at for at, name in enumerate(names) if name == column]
-    found = found or [at for at, name in enumerate(names) if key(name) in wanted]
+    found = find_all(names, likely) if column is None else given(names, column)
     if len(found) == 1:
         return found[0]
-    if column and column.isdecimal() and 1 <= int(column) <= len(names):
-        return int(column) - 1
     if found:
         cause = "several columns could hold the text"
     else:
@@ -108,9 +91,7 @@ def _choose(
     raise SeqmatchError(reason, path=label(path))
 
 
-def _from_table(
-    table: tables.Table, path: Source, column: str | None, likely: Collection[str]
-) -> Records:
+def _from_table(table: Table, path: Source, column: str | None, likely: Collection[str]) -> Records:
     if not table.columns:
         return Records(rows=(), path=path)
     body = iter(table)
@@ -122,9 +103,11 @@ def _from_table(
 
 
 def _from_objects(
-    lines: Iterator[Line], path: Source, column: str | None, likely: Collection[str]
+    objects: Iterator[tuple[int, Any, str | None]],
+    path: Source,
+    column: str | None,
+    likely: Collection[str],
 ) -> Records:
-    objects = jsonl.scan_objects(lines, path)
     head = []
     for item in islice(objects, _HEAD):
         head.append(item)

@@ -1,10 +1,11 @@
 """A table's row, and how to tell its header from a title or from data."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+
+from seqmatch.files.columns import key
 
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")
 _MAX_TITLES = 3
@@ -27,12 +28,6 @@ class Row:
         return not self.error and not any(map(str.strip, self.cells))
 
 
-def key(name: str) -> str:
-    """A column's name with case, width, spacing and marks such as `*` or `:` set aside."""
-    folded = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"[\s_*#:\u200b\ufeff-]", "", folded) or folded.strip()
-
-
 def usual_width(rows: Sequence[Row]) -> int:
     """The commonest number of cells; the earliest breaks a tie."""
     widths = Counter(len(row.cells) for row in rows if not row.blank)
@@ -45,7 +40,7 @@ def named_header(head: Sequence[Row], expect: Collection[str], *, sure: bool) ->
     Unless a header is `sure` to exist, one matching cell below full rows is taken for data.
     """
     keys = {key(name) for name in expect} - {""}
-    hits = [len(keys & {key(cell) for cell in row.cells if len(cell) < 200}) for row in head]
+    hits = [len(keys & {key(cell) for cell in row.cells}) for row in head]
     found = None
     for at, row in enumerate(head):
         if not hits[at] or (found is not None and hits[at] <= hits[found]):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from seqmatch.files import delimited
-from seqmatch.files.rows import Row, key, named_header, unnamed_header, usual_width
+from seqmatch.files.columns import find
+from seqmatch.files.rows import Row, named_header, unnamed_header, usual_width
 from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, scan_lines, suffix
 
 __all__ = ["SUFFIXES", "Row", "Table", "read_table", "table_of"]
@@ -30,13 +31,7 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The position of the first of `names` that heads a column, in any letter case."""
-        keys = [key(column) for column in self.columns]
-        for name in names:
-            if name in self.columns:
-                return self.columns.index(name)
-            if key(name) in keys:
-                return keys.index(key(name))
-        return None
+        return find(self.columns, names)
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.columns)

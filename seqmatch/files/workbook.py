@@ -9,7 +9,8 @@ from typing import Any
 import python_calamine as calamine
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.files.rows import Row, key, named_header
+from seqmatch.files.columns import given
+from seqmatch.files.rows import Row, named_header
 from seqmatch.files.text import Source, open_bytes, suffix
 
 MAX_UNPACKED = 1 << 30  # bytes: a sheet is held in memory
@@ -46,11 +47,8 @@ def _load(book: calamine.CalamineWorkbook, name: str, path: Source) -> calamine.
 
 def _named(book: calamine.CalamineWorkbook, sheet: str, path: Source) -> calamine.CalamineSheet:
     names = book.sheet_names
-    same = [name for name in names if name == sheet] or [n for n in names if key(n) == key(sheet)]
-    if same:
-        return _load(book, same[0], path)
-    if sheet.isdecimal() and 1 <= int(sheet) <= len(names):
-        return _load(book, names[int(sheet) - 1], path)
+    if found := given(names, sheet):
+        return _load(book, names[found[0]], path)
     raise SeqmatchError(f"no sheet {sheet!r}; give --sheet one of: {', '.join(names)}", path=path)
 
 

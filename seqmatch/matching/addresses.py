@@ -20,7 +20,7 @@ from seqmatch.matching.address_numbers import (
     unmatched,
 )
 from seqmatch.matching.address_sites import WIDE, Site, SiteReader
-from seqmatch.matching.network import Network, Reading
+from seqmatch.matching.network import Network, Reading, unit_length
 from seqmatch.text.units import Floats, Ints
 
 _SURE = 10.0  # the lead, in logits, of what a rule decides
@@ -44,8 +44,7 @@ class SiteReading(Reading):
         hashes = b"".join(shake_128(site.door.encode()).digest(dim) for site in self.sites)
         signs = (np.frombuffer(hashes, np.int8).reshape(count, dim) < 0) - np.float32(0.5)
         vectors += signs * (2.6 / dim**0.5) * vectors.any(axis=1, keepdims=True)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-8)
-        return vectors
+        return unit_length(vectors)
 
 
 class Addresses(SiteReader):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seqmatch.errors import SeqmatchError
+from seqmatch.errors import SeqmatchError, located
 from seqmatch.matching.entries import Entry, by_answer, canonical
 from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.matcher import ANSWER_LIMIT, QUESTION_LIMIT, Matcher
@@ -140,7 +140,8 @@ class Collection:
                 wordings.setdefault(wording, row)
         answer = rows[0].answer if rows[0].answer.strip() else ""
         if answer and not wordings and self.matcher.relation == "duplicate":
-            _check(answer, QUESTION_LIMIT, rows[0])
+            with located(line=rows[0].line):
+                check_text(answer, QUESTION_LIMIT)
             return "", {answer: rows[0]}  # to such a model, plain lines are questions
         judged = self.matcher.relation == "answer" or "answer" in self.matcher.settings.relations
         return answer if judged else "", wordings
@@ -157,14 +158,8 @@ def highest(values: Floats, count: int) -> Ints:
 
 
 def _checked(entry: Entry) -> Entry:
-    _check(entry.text, ANSWER_LIMIT, entry)
-    for wording in entry.questions:
-        _check(wording, QUESTION_LIMIT, entry)
+    with located(line=entry.line):
+        check_text(entry.text, ANSWER_LIMIT)
+        for wording in entry.questions:
+            check_text(wording, QUESTION_LIMIT)
     return entry
-
-
-def _check(text: str, limit: int, entry: Entry) -> None:
-    try:
-        check_text(text, limit)
-    except SeqmatchError as error:
-        raise SeqmatchError(error.reason, line=entry.line) from None

@@ -7,7 +7,7 @@ from os import PathLike
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.matching.entries import canonical
-from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher
+from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, check_score
 from seqmatch.matching.neighbours import describe, near_pairs
 from seqmatch.matching.shortlist import wording_relation
 from seqmatch.text.normalize import check_text
@@ -56,8 +56,7 @@ def dedupe(
     matcher.relation = wording_relation(matcher)
     if min_score is None:
         min_score = max(matcher.settings.threshold, 0 if matcher.settings.classes else _STRICT)
-    if not 0 <= min_score <= 1:
-        raise SeqmatchError(f"min_score must be between 0 and 1, not {min_score}")
+    check_score(min_score)
 
     spellings: dict[str, list[int]] = {}
     for at, text in enumerate(given):

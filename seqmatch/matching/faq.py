@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
 from typing import Any
 
-from seqmatch.errors import SeqmatchError
-from seqmatch.files import jsonl, tables
-from seqmatch.files.rows import key
-from seqmatch.files.text import WORKBOOKS, Source, label, scan_lines, suffix
+from seqmatch.errors import SeqmatchError, located
+from seqmatch.files import columns
+from seqmatch.files.inputs import Lines, Objects, open_input
+from seqmatch.files.tables import Table
+from seqmatch.files.text import Source, label
 from seqmatch.matching.entries import Entry
 from seqmatch.text.normalize import fold
 
@@ -57,11 +57,8 @@ class _Layout:
             pieces = cell if isinstance(cell, list | tuple) else between.split(_text(cell))
             wordings += filter(None, (_text(piece).strip() for piece in pieces))
         text = "".join(wordings[:1]) if self.answer is None else _text(cells[self.answer])
-        others: dict[str, Any] = {}
-        for at, (name, cell) in enumerate(zip(self.names, cells, strict=True)):
-            if at != self.answer and at not in self.questions:
-                others[name if name and name not in others else f"{name}#{at + 1}"] = cell
-        return Entry(text, tuple(dict.fromkeys(wordings)), line, others)
+        rest = columns.others(self.names, cells, (self.answer, *self.questions))
+        return Entry(text, tuple(dict.fromkeys(wordings)), line, rest)
 
 
 def read_faq(
@@ -78,11 +75,18 @@ def read_faq(
     A column is given by its name or its number from 1, or found by its header. Two columns with
     no header are question and answer.
     """
-    try:
-        rows = _entries(path, question_column, answer_column, encoding, sheet, header)
+    with located(label(path)):
+        opened = open_input(
+            path,
+            [question_column, answer_column],
+            _HEADERS,
+            encoding=encoding,
+            sheet=sheet,
+            header=header,
+            is_header=lambda line: header or _is_header(line),
+        )
+        rows = _entries(opened, question_column, answer_column)
         entries = [entry for entry in rows if entry.text.strip() or entry.questions]
-    except SeqmatchError as error:
-        raise SeqmatchError(error.reason, path=label(path), line=error.line) from None
     if not entries:
         raise SeqmatchError("there is nothing in it to search", path=label(path))
     return entries
@@ -94,54 +98,41 @@ def as_entry(
     """An entry from an answer, a (question, answer) pair, or a mapping with a FAQ's columns."""
     if isinstance(item, tuple | list) and len(item) == 2:
         item = {"question": item[0], "answer": item[1]}
-    try:
-        if isinstance(item, str):
-            return Entry(item, (), line)
+    if isinstance(item, str):
+        return Entry(item, (), line)
+    with located(line=line):
         if isinstance(item, Mapping):
             layout = _layout(tuple(map(str, item)), question_column, answer_column)
             return layout.entry(list(item.values()), line)
         if not isinstance(item, Entry):
             raise SeqmatchError(f"expected text or a FAQ row, not {type(item).__name__}")
-    except SeqmatchError as error:
-        raise SeqmatchError(error.reason, line=line) from None
     questions = (item.questions,) if isinstance(item.questions, str) else tuple(item.questions)
     if item.line is not None and questions is item.questions:
         return item
     return Entry(item.text, questions, line if item.line is None else item.line, item.columns)
 
 
+def _is_header(line: str) -> bool:
+    cells = re.split("[\t,]", line)
+    found = (_find(cells, names) for names in (QUESTION_COLUMNS, ANSWER_COLUMNS))
+    return len(cells) > 1 and None not in found
+
+
 def _entries(
-    path: Source,
-    question: str | None,
-    answer: str | None,
-    encoding: str | None,
-    sheet: str | None,
-    header: bool | None,
+    opened: Table | Objects | Lines, question: str | None, answer: str | None
 ) -> Iterator[Entry]:
-    named = [name for name in (question, answer) if name and not name.isdecimal()]
-    header = True if named and header is None else header
-    expect = named or _HEADERS
-    if suffix(path) in WORKBOOKS:
-        table = tables.read_table(path, sheet=sheet, header=header, expect=expect)
-    elif suffix(path) in jsonl.SUFFIXES:
-        for line, value in jsonl.read_objects(path, encoding=encoding):
-            yield as_entry(value, line, question, answer)
+    if isinstance(opened, Table):
+        yield from _table_entries(opened, question, answer)
         return
-    else:
-        lines = scan_lines(path, encoding=encoding)
-        head = list(islice(lines, 1))
-        lines = chain(head, lines)
-        cells = re.split("[\t,]", head[0][1]) if head else []
-        headed = len(cells) > 1 and _find(cells, QUESTION_COLUMNS) is not None
-        headed = headed and _find(cells, ANSWER_COLUMNS) is not None
-        if not (suffix(path) in tables.SUFFIXES or question or answer or header or headed):
-            nothing: Mapping[str, Any] = {}  # shared: one for each line adds up
-            for line, text, fault in lines:
-                if fault:
-                    raise SeqmatchError(fault, line=line)
-                yield Entry(text.rstrip("\r\n"), (), line, nothing)
-            return
-        table = tables.table_of(lines, path, header=header, expect=expect)
+    nothing: Mapping[str, Any] = {}  # shared: one for each line adds up
+    for line, value, fault in opened.rows:
+        if fault:
+            raise SeqmatchError(fault, line=line)
+        plain = isinstance(value, str)
+        yield Entry(value, (), line, nothing) if plain else as_entry(value, line, question, answer)
+
+
+def _table_entries(table: Table, question: str | None, answer: str | None) -> Iterator[Entry]:
     layout = None
     for row in table:
         if row.error:
@@ -159,7 +150,9 @@ def _layout(names: tuple[str, ...], question: str | None, answer: str | None) ->
         asked = _find(names, QUESTION_COLUMNS, but=answered)
     if answered is None:
         answered = _find(names, ANSWER_COLUMNS, but=asked)
-    more = [at for at, name in enumerate(names) if _MORE_WORDINGS.fullmatch(key(fold(name)))]
+    more = [
+        at for at, name in enumerate(names) if _MORE_WORDINGS.fullmatch(columns.key(fold(name)))
+    ]
     questions = [at for at in dict.fromkeys([asked, *more]) if at is not None and at != answered]
     if answered is None and not questions:
         if len(names) != 1:
@@ -174,16 +167,13 @@ def _layout(names: tuple[str, ...], question: str | None, answer: str | None) ->
 def _given(names: Sequence[str], column: str | None) -> int | None:
     if column is None:
         return None
-    if (found := _find(names, [column])) is not None:
-        return found
-    if column.isdecimal() and 1 <= int(column) <= len(names):
-        return int(column) - 1
+    if found := columns.given([*map(fold, names)], fold(column)):
+        return found[0]
     raise SeqmatchError(f"no column is named {column!r}; there are {_listed(names)}")
 
 
 def _find(names: Sequence[str], wanted: Collection[str], but: int | None = None) -> int | None:
-    keys = [None if at == but else key(fold(name[:200])) for at, name in enumerate(names)]
-    return next((keys.index(k) for k in map(key, map(fold, wanted)) if k in keys), None)
+    return columns.find([*map(fold, names)], map(fold, wanted), but)
 
 
 def _listed(names: Sequence[str]) -> str:

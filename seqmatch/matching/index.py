@@ -9,7 +9,7 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from seqmatch.errors import SeqmatchError
+from seqmatch.errors import SeqmatchError, located
 from seqmatch.files.text import label
 from seqmatch.matching import storage
 from seqmatch.matching.collection import Collection, Encoded
@@ -17,7 +17,7 @@ from seqmatch.matching.entries import Answer, Entry, Found
 from seqmatch.matching.explain import Explanation, explain
 from seqmatch.matching.faq import as_entry, read_faq
 from seqmatch.matching.fusion import SCORE, fusion_for
-from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, probabilities
+from seqmatch.matching.matcher import QUESTION_LIMIT, Matcher, check_score, probabilities
 from seqmatch.matching.shortlist import EFFORT, Shortlist, shortlists, wording_relation
 from seqmatch.runtime.batching import chunked
 from seqmatch.runtime.folder import check_exists
@@ -86,10 +86,8 @@ class Index:
         entries, matcher = read_faq(path, **reading), _matcher(model or "answer")
         if blank := [entry.line for entry in entries if not entry.text.strip()]:
             notify(f"{label(path)}: {len(blank):,} blank answers, the first on line {blank[0]}")
-        try:
+        with located(label(path)):
             return cls(entries, matcher)
-        except SeqmatchError as error:
-            raise SeqmatchError(error.reason, path=label(path), line=error.line) from None
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write a folder with the entries and one vector for each text, whole or not at all."""
@@ -126,8 +124,7 @@ class Index:
         min_score = self.threshold if min_score is None else min_score
         if top < 1:
             raise SeqmatchError(f"top must be at least 1, not {top}")
-        if not 0 <= min_score <= 1:
-            raise SeqmatchError(f"min_score must be between 0 and 1, not {min_score}")
+        check_score(min_score)
         if not effort >= 0:
             raise SeqmatchError(f"effort must be at least 0, not {effort}")
         # The more each question shortlists, the fewer go together.

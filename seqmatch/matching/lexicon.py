@@ -7,15 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.matching.rarity import Rarity, term_hashes
+from seqmatch.matching.rarity import TEXT_BITS, Rarity, firsts_of, term_hashes, terms_of
 from seqmatch.runtime.batching import chunked, ranges
-from seqmatch.text.units import Floats, Ints, Units
+from seqmatch.text.units import Floats, Ints
 from seqmatch.text.vocabulary import Vocabulary
 
 K1, B = 1.5, 0.75
 
 _CHUNK = 20_000  # characters counted at once
-_TEXT_BITS = 24
 _LEVELS = 255  # of a weight, which takes the last 8 bits of a posting
 
 
@@ -28,18 +27,18 @@ class Lexicon:
 
     @classmethod
     def build(cls, texts: Sequence[str], vocabulary: Vocabulary) -> Self:
-        if len(texts) >> _TEXT_BITS:
-            raise SeqmatchError(f"an index holds at most {(1 << _TEXT_BITS) - 1:,} texts")
+        if len(texts) >> TEXT_BITS:
+            raise SeqmatchError(f"an index holds at most {(1 << TEXT_BITS) - 1:,} texts")
         # Two passes, to count and then to fill, so that the postings are never held twice.
         rarity, length = _count(texts, vocabulary)
         postings = np.empty(rarity.counts.sum(), np.uint32)
         free = rarity.counts.cumsum() - rarity.counts  # where each term's next posting goes
         first = 0
         for units in map(vocabulary.encode, chunked(texts, len, _CHUNK)):
-            found, owners = terms_of(units)
-            found, times = np.unique(found << _TEXT_BITS | owners, return_counts=True)
-            held, sizes = np.unique(found >> _TEXT_BITS, return_counts=True)
-            at, owners = rarity.hashes.searchsorted(held), found & (1 << _TEXT_BITS) - 1
+            found, owners = terms_of(units.keys, units.lengths)
+            found, times = np.unique(found << TEXT_BITS | owners, return_counts=True)
+            held, sizes = np.unique(found >> TEXT_BITS, return_counts=True)
+            at, owners = rarity.hashes.searchsorted(held), found & (1 << TEXT_BITS) - 1
             places = ranges(free[at], sizes)
             free[at] += sizes
             damping = K1 * (1 - B + B * units.lengths / length)
@@ -57,29 +56,14 @@ class Lexicon:
         scores = np.zeros(rarity.size, np.float32)
         if not len(rarity.hashes) or not len(keys):
             return scores
-        wanted = term_hashes(keys).ravel()[:-1]  # the last unit starts no pair
-        at, counts = holders(rarity, _distinct(np.sort(wanted)))
-        # A term that no text holds counts as the rarest that one does.
-        idf = np.log((rarity.size + 1) / (np.maximum(counts, 1) + 0.5))
+        wanted = np.sort(term_hashes(keys).ravel()[:-1])  # the last unit starts no pair
+        at, counts = rarity.holders(wanted[firsts_of(wanted)])
+        idf = rarity.idf(counts)
         worth = (idf * (K1 + 1) / (_LEVELS * idf.sum())).astype(np.float32)
         spans = zip((self._ends[at] - counts).tolist(), self._ends[at].tolist(), strict=True)
         found = np.concatenate([self.postings[start:end] for start, end in spans])
         np.add.at(scores, found >> 8, found.astype(np.uint8) * worth.repeat(counts))
         return scores
-
-
-def terms_of(units: Units) -> tuple[Ints, Ints]:
-    """Every unit and adjacent pair as `Rarity` hashes it, and the text that each is in."""
-    owners = np.arange(len(units.lengths)).repeat(units.lengths)
-    singles, pairs = term_hashes(units.keys)
-    within = owners[:-1] == owners[1:]
-    return np.append(singles, pairs[:-1][within]), np.append(owners, owners[:-1][within])
-
-
-def holders(rarity: Rarity, terms: Ints) -> tuple[Ints, Ints]:
-    """Each term's place in a `rarity` that is not empty, and how many texts hold it."""
-    at = rarity.hashes.searchsorted(terms).clip(max=len(rarity.hashes) - 1)
-    return at, rarity.counts[at] * (rarity.hashes[at] == terms)
 
 
 def _count(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Rarity, float]:
@@ -96,13 +80,8 @@ def _count(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Rarity, float]
 def _merged(parts: list[Rarity]) -> Rarity:
     terms = np.concatenate([part.hashes for part in parts])
     terms.sort()
-    terms = _distinct(terms)
+    terms = terms[firsts_of(terms)]
     counts = np.zeros_like(terms)
     for part in parts:
         counts[terms.searchsorted(part.hashes)] += part.counts
     return Rarity(terms, counts, sum(part.size for part in parts))
-
-
-def _distinct(ordered: Ints) -> Ints:
-    kept: Ints = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
-    return kept

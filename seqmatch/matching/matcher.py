@@ -179,11 +179,16 @@ class Matcher:
         j = np.array([distinct[text] for text in everything], np.int64)
         shares = None
         if self.relation == "answer" and max(sizes) > 1:
-            asked = np.split(questions.units.keys, questions.units.offsets[1:-1])
+            asked = questions.units.keys_by_text()
             collections = (self.network.vocabulary.encode(texts) for _, texts in groups)
             rarities = (Rarity.count(units.keys, units.lengths) for units in collections)
             shares = np.concatenate([r.shares(k) for r, k in zip(rarities, asked, strict=True)])
         return probabilities(self.compare(questions, list(distinct), (i, j), self.relation, shares))
+
+
+def check_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise SeqmatchError(f"min_score must be between 0 and 1, not {min_score}")
 
 
 def probabilities(logits: Floats) -> Scores:

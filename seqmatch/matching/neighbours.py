@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from seqmatch.matching.lexicon import holders, terms_of
 from seqmatch.matching.matcher import Matcher
-from seqmatch.matching.rarity import Rarity
+from seqmatch.matching.network import unit_length
+from seqmatch.matching.rarity import Rarity, terms_of
 from seqmatch.runtime.batching import chunked
 from seqmatch.text.units import Floats, Ints, Units
 
@@ -78,11 +78,9 @@ def _cells(vectors: Floats, random: np.random.Generator) -> Iterator[Ints]:
 
 def _sketch(units: Units, rarity: Rarity) -> Floats:
     """Each text's terms, weighted by rarity and hashed into a unit-length vector."""
-    terms, owners = terms_of(units)
-    weights = np.log1p(rarity.size / holders(rarity, terms)[1].clip(min=1))
+    terms, owners = terms_of(units.keys, units.lengths)
+    weights = np.log1p(rarity.size / rarity.holders(terms)[1].clip(min=1))
     weights *= np.where(terms >> 24 & 1, 1, -1)
     places = owners * _SKETCH + (terms >> 8) % _SKETCH
     sums = np.bincount(places, weights, len(units.lengths) * _SKETCH)
-    sketch: Floats = sums.reshape(-1, _SKETCH).astype(np.float32)
-    sketch /= np.maximum(np.linalg.norm(sketch, axis=1, keepdims=True), 1e-8)
-    return sketch
+    return unit_length(sums.reshape(-1, _SKETCH).astype(np.float32))

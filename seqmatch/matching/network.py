@@ -39,8 +39,7 @@ class Reading:
         sums = np.zeros((len(counts), self.vectors.shape[1]), np.float32)
         weighted = self.vectors * self.lengths[:, None].astype(np.float32)
         sums[counts > 0] = np.add.reduceat(weighted, self.offsets[:-1][counts > 0])
-        sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-8)
-        return sums
+        return unit_length(sums)
 
     def side(self, name: str, windows: Ints) -> dict[str, NDArray[Any]]:
         lengths = self.lengths[windows]
@@ -148,6 +147,12 @@ class Network:
                     relation=np.full(len(chosen), RELATIONS.index(relation), np.int64),
                 )
         return logits
+
+
+def unit_length(vectors: Floats) -> Floats:
+    """Scale each row to length 1, in place. Zeros stay zeros."""
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-8)
+    return vectors
 
 
 def _best(logits: Floats, counts: Ints, sign: int) -> Floats:

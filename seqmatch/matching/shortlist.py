@@ -43,7 +43,7 @@ def shortlists(
 ) -> list[Shortlist]:
     """For each question, its `least` likeliest topics and as many more as `effort` pays for."""
     reading = collection.matcher.read_questions(questions)
-    keys = np.split(reading.units.keys, reading.units.offsets[1:-1])
+    keys = reading.units.keys_by_text()
     recalled = [
         _recall(collection, fusion, *question, least, effort)
         for question in zip(questions, keys, reading.text_vectors(), strict=True)

@@ -19,7 +19,8 @@ from seqmatch.matching.entries import Entry
 from seqmatch.matching.lexicon import Lexicon
 from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.rarity import Rarity, term_hashes
-from seqmatch.runtime.folder import open_folder, shipped_models, write_folder
+from seqmatch.runtime.folder import open_folder, shipped_models
+from seqmatch.runtime.saving import write_folder
 
 _ENTRIES, _VECTORS = "entries.jsonl.gz", "vectors.bin"
 _LEXICON = {"terms": "<i8", "counts": "<i8", "postings": "<u4"}

@@ -5,8 +5,7 @@ What the neighbours all share then counts once, and the votes go to those that e
 
 import numpy as np
 
-from seqmatch.matching.lexicon import holders, terms_of
-from seqmatch.matching.rarity import Rarity
+from seqmatch.matching.rarity import Rarity, terms_of
 from seqmatch.text.units import Floats, Units
 
 _MEANING = 0.4  # the vectors' share of the kernel; shared terms have the rest
@@ -15,9 +14,9 @@ _RIDGE = 0.3
 
 def votes(units: Units, vectors: Floats, rarity: Rarity) -> Floats:
     """For each text but the first, which is the question."""
-    terms, owners = terms_of(units)
+    terms, owners = terms_of(units.keys, units.lengths)
     distinct, places = np.unique(terms, return_inverse=True)
-    idf = np.log((rarity.size + 1) / (holders(rarity, distinct)[1].clip(min=1) + 0.5))
+    idf = rarity.idf(rarity.holders(distinct)[1])
     held = np.zeros((len(vectors), len(distinct)), np.float32)
     held[owners, places] = np.sqrt(idf)[places]
     shared = held @ held.T

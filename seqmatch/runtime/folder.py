@@ -1,11 +1,10 @@
-"""Saved folders (models and indexes): versioned, checksummed, written whole or not at all."""
+"""Open saved folders (models and indexes), which are versioned and checksummed."""
 
 import glob
 import json
 import os
-import shutil
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources import files
@@ -36,13 +35,13 @@ class Folder:
     @property
     def fingerprint(self) -> str:
         """Changes whenever a file's content does."""
-        return "".join(checksum for _, checksum in sorted(self.config["files"].items()))
+        return "".join(code for _, code in sorted(self.config["files"].items()))
 
     def read(self, name: str) -> bytes:
         path = (self.source or self.path) / name
         with refused("cannot read it", path):
             content = path.read_bytes() if path.is_file() else None
-        if content is None or _checksum(content) != self.config["files"].get(name):
+        if content is None or checksum(content) != self.config["files"].get(name):
             raise SeqmatchError(
                 f"missing or damaged; copy or build the {self.kind} again", path=path
             )
@@ -110,7 +109,7 @@ def open_folder(path: Path, kind: Kind) -> Folder:
                 f"({FORMAT_VERSION}); upgrade seqmatch",
                 path=manifest,
             )
-        config["files"] = {name: str(checksum) for name, checksum in config["files"].items()}
+        config["files"] = {name: str(code) for name, code in config["files"].items()}
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise SeqmatchError(f"damaged; copy or build the {kind} again", path=manifest) from None
     return Folder(path, kind, config)
@@ -121,77 +120,15 @@ def check_exists(path: Path, reason: str) -> None:
     with refused("cannot read it", path):
         if path.exists():
             return
-        if aside := sorted(path.parent.glob(f"{glob.escape(_hidden(path))}.*.old")):
+        if aside := sorted(path.parent.glob(f"{glob.escape(hidden(path))}.*.old")):
             reason = f"a save was cut short; rename {aside[0]} to this to have the earlier one back"
     raise SeqmatchError(reason, path=path)
 
 
-def check_target(path: Path, kind: Kind, *, overwrite: bool) -> None:
-    """Raise unless `write_folder` may write `path`. Call it before long work, too."""
-    with refused("cannot be written", path):
-        taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
-    if taken:
-        if not (path / f"{kind}.json").is_file():
-            raise SeqmatchError(f"exists and is not a seqmatch {kind}; choose another", path=path)
-        if not overwrite:
-            raise SeqmatchError("already exists; choose another, or use --overwrite", path=path)
-    if Path.cwd().is_relative_to(path.resolve()):
-        raise SeqmatchError(f"is the current folder; give the {kind} one of its own", path=path)
-    nearest = next(parent for parent in path.resolve().parents if parent.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise SeqmatchError(f"cannot be written: {nearest} is no writable folder", path=path)
-
-
-def write_folder(
-    path: Path,
-    kind: Kind,
-    config: Mapping[str, Any],
-    contents: Mapping[str, bytes],
-    *,
-    notes: Mapping[str, str] | None = None,
-    overwrite: bool = False,
-) -> None:
-    """Write checksummed `contents`, free-text `notes` and the config, then swap the folder in."""
-    check_target(path, kind, overwrite=overwrite)
-    path = path.resolve()
-    checksums = {name: _checksum(content) for name, content in contents.items()}
-    manifest = {"format_version": FORMAT_VERSION, **config, "files": checksums}
-    texts = {**(notes or {}), f"{kind}.json": json.dumps(manifest, ensure_ascii=False, indent=1)}
-    everything = {name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()}
-    everything |= contents
-    # Not the process id: in a container it repeats, and would meet what a killed run left.
-    stem = f"{_hidden(path)}.{os.urandom(4).hex()}"
-    staged, previous = path.with_name(f"{stem}.new"), path.with_name(f"{stem}.old")
-
-    def replaced(folder: str, _: list[str]) -> list[str]:
-        return list(everything) if Path(folder) == path else []
-
-    try:
-        if path.exists():  # files that the user keeps in the folder stay in it
-            shutil.copytree(path, staged, symlinks=True, ignore=replaced)
-        staged.mkdir(parents=True, exist_ok=True)
-        for name, content in everything.items():
-            with (staged / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        if path.exists():
-            path.rename(previous)
-        staged.rename(path)
-    except OSError as error:
-        # copytree gathers its errors as (source, target, reason).
-        reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error.strerror
-        raise SeqmatchError(f"could not be saved: {reason}", path=path) from None
-    finally:
-        if previous.exists() and not path.exists():
-            previous.rename(path)
-        shutil.rmtree(staged, ignore_errors=True)
-        shutil.rmtree(previous, ignore_errors=True)
-
-
-def _hidden(path: Path) -> str:
+def hidden(path: Path) -> str:
+    """How the names of a save's temporary folders start."""
     return f".{path.name[:60]}"  # a longer one, with its ending, may be no legal name
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     return f"{zlib.crc32(content):08x}"

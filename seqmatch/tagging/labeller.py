@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seqmatch.runtime.batching import length_batches, padded
+from seqmatch.runtime.batching import length_batches, padded, ranges
 from seqmatch.tagging.results import RawSpan
-from seqmatch.tagging.scheme import Scheme
-from seqmatch.tagging.viterbi import Decoder, at_tags
+from seqmatch.tagging.scheme import Scheme, at_tags
+from seqmatch.tagging.viterbi import Decoder
 from seqmatch.text.units import Floats, Ints, Units
 
 WINDOW = 256  # units; a longer text is read in overlapping windows
@@ -65,7 +65,7 @@ class Labeller:
             return self._rows(units.ids, units.offsets[:-1], lengths, credit)
         stride = WINDOW - OVERLAP
         counts = np.maximum(-((OVERLAP - lengths) // stride), 1)
-        shifts = (np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)) * stride
+        shifts = ranges(np.zeros_like(counts), counts) * stride
         sizes = np.minimum(lengths.repeat(counts) - shifts, WINDOW)
         tags, sure = self._rows(
             units.ids, units.offsets[:-1].repeat(counts) + shifts, sizes, credit

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from seqmatch.text.units import Ints
+from seqmatch.runtime.batching import ranges
+from seqmatch.text.units import Floats, Ints
 
 Kind = Literal["bioes", "io"]
 
@@ -31,10 +32,11 @@ class Scheme:
         self.first = np.array([kind == "io" or name[0] in "OBS" for name in self.names])
         self.last = np.array([kind == "io" or name[0] in "OES" for name in self.names])
         same = self.label_of[:, None] == self.label_of
-        #: [from, to]: whether the second tag carries on the span of the first.
-        self.joins = same if kind == "io" else same & ~self.last[:, None] & ~self.first
+        # [from, to]: whether the second tag carries on the span of the first.
+        joins = same if kind == "io" else same & ~self.last[:, None] & ~self.first
         #: [from, to]: whether the second tag may follow the first.
-        self.allowed = self.joins | (self.last[:, None] & self.first)
+        self.allowed = joins | (self.last[:, None] & self.first)
+        self._breaks = ~joins
 
     def __len__(self) -> int:
         return len(self.names)
@@ -44,8 +46,7 @@ class Scheme:
         tags = np.zeros(total, np.int64)
         sizes = ends - starts
         base = 1 + labels * self._width
-        inside = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        tags[inside] = np.repeat(base + _ROLES[self.kind].index("I"), sizes)
+        tags[ranges(starts, sizes)] = np.repeat(base + _ROLES[self.kind].index("I"), sizes)
         if self.kind == "bioes":
             tags[starts] = base
             tags[ends - 1] = base + 2 + (sizes == 1)
@@ -53,7 +54,12 @@ class Scheme:
 
     def to_runs(self, tags: Ints, text_starts: Ints) -> Ints:
         """Where each span or outside stretch starts, in texts laid end to end, then the end."""
-        edge = np.ones(len(tags) + 1, bool)
-        edge[1:-1] = ~self.joins[tags[:-1], tags[1:]]
-        edge[text_starts] = True
+        edge = np.empty(len(tags) + 1, bool)
+        edge[1:-1] = self._breaks[tags[:-1], tags[1:]]
+        edge[text_starts] = edge[-1] = True
         return edge.nonzero()[0]
+
+
+def at_tags(values: Floats, tags: Ints) -> Floats:
+    """From [rows, time, tags], the value at each of `tags` [rows, time]."""
+    return values.take(np.arange(0, values.size, values.shape[2]).reshape(tags.shape) + tags)

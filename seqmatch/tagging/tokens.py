@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from seqmatch.tagging.labeller import Runs, rounded
 from seqmatch.tagging.results import Span, Tagged
 from seqmatch.text.segment import Bounds
-from seqmatch.text.units import Floats, Ints, Units
+from seqmatch.text.units import Floats, Ints, Units, edges_of
 
 Names = NDArray[np.object_]
 
@@ -34,7 +34,7 @@ def tagged(
     stay `whole`, it goes with most of its units, and the span moves to fit it.
     """
     # Offsets count as if the texts were one, so that a whole batch takes a few array steps.
-    bases = np.array([0, *accumulate(map(len, texts))])
+    bases = edges_of(texts)
     shifts = bases[:-1].repeat(units.lengths)
     places = units.starts + shifts
     bounds = np.fromiter(chain.from_iterable(chain.from_iterable(words)), np.int64)

@@ -36,6 +36,11 @@ def words(text: str) -> Bounds:
     return bounds
 
 
+def folded_words(text: str) -> list[str]:
+    folded = fold(text)
+    return [folded[start:end] for start, end in words(text)]
+
+
 @cache
 def _jieba() -> Callable[[str], list[str]]:
     """jieba's Rust port, held to jieba 0.42's cuts, on which saved word models were trained."""

@@ -1,6 +1,6 @@
 """Split a batch of texts into units (characters or words), as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -31,6 +31,14 @@ class Units:
     def lengths(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
+    def keys_by_text(self) -> list[Ints]:
+        return np.split(self.keys, self.offsets[1:-1])
+
+
+def edges_of(texts: Iterable[str]) -> Ints:
+    """Where each text starts if they are laid end to end, and where the last ends."""
+    return np.array([0, *accumulate(map(len, texts))])
+
 
 @cache
 def _folding(digits: bool) -> NDArray[np.int32]:
@@ -49,7 +57,7 @@ def characters(texts: Sequence[str], *, fold_digits: bool) -> tuple[Ints, Ints, 
     """The visible characters: folded code points, gaps, places in their text, and text offsets."""
     raw = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<i4").astype(np.int64)
     codes = raw + _folding(fold_digits).take(raw, mode="clip")
-    edges = np.array([0, *accumulate(map(len, texts))])
+    edges = edges_of(texts)
     (places,) = ((codes > ord(" ")) & (codes != ord(INVISIBLE))).nonzero()
     offsets = places.searchsorted(edges)
     gaps = np.zeros(len(places) + 1, np.int64)

@@ -12,10 +12,8 @@ from seqmatch.matching.settings import RELATIONS, MatcherSettings
 from seqmatch.nn.encoder import EncoderSettings
 from seqmatch.nn.extended import ExtendedReader
 from seqmatch.nn.matcher import FlatCross, MatcherNetwork, fitted
-from seqmatch.runtime.folder import check_target, open_model
 from seqmatch.text.units import Units
 from seqmatch.text.vocabulary import TextSettings
-from seqmatch.training.card import CardSettings, save_model
 from seqmatch.training.export import export
 from seqmatch.training.loop import Outcome, TrainingSettings, Watcher, fit, to_device
 from seqmatch.training.matcher_task import MatcherTask
@@ -23,7 +21,8 @@ from seqmatch.training.pair_forward import Forward
 from seqmatch.training.pair_loading import load_training
 from seqmatch.training.pair_metrics import calibrate
 from seqmatch.training.recipe import Recipe
-from seqmatch.training.start import Start, refuse_changes, start
+from seqmatch.training.saving import save_model
+from seqmatch.training.start import Start, refuse_changes, start, starting_model
 
 _ENCODER = EncoderSettings(dim=64, ngram_dim=16, dropout=0.2, unit_dropout=0.1, ngram_dropout=0.4)
 _SHAPE = ("design", "maps", "channels", "pooling", "mlp")
@@ -33,9 +32,7 @@ def train_matcher(
     recipe: Recipe, output: Path, *, overwrite: bool = False, watch: Watcher | None = None
 ) -> Outcome:
     """Train and write the model folder. A run that was cut short goes on where it stopped."""
-    check_target(output, "model", overwrite=overwrite)
-    recipe.section("card", CardSettings())  # a slip here must not surface after the training
-    base = open_model(recipe.data.init, "matcher") if recipe.data.init else None
+    base = starting_model(recipe, "matcher", output, overwrite=overwrite)
     saved = base.section("matcher", MatcherSettings()) if base else MatcherSettings()
     if base:
         refuse_changes(recipe, "matcher", saved, _SHAPE)

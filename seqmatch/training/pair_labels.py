@@ -7,7 +7,8 @@ from statistics import fmean, median
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.matching.settings import RELATIONS, MatcherSettings, Relation
-from seqmatch.training.pair_corpus import VERDICTS, Group
+from seqmatch.training.pair_columns import VERDICTS
+from seqmatch.training.pair_corpus import Group
 
 _MAX_CLASSES = 20
 

@@ -22,8 +22,6 @@ def load_training(
 ) -> tuple[MatcherSettings, PairSet, PairSet]:
     """The settings that the data calls for, then training and dev pairs over the same texts."""
     data = recipe.data
-    if not data.train:
-        raise SeqmatchError("name a file to train on", path=recipe.path)
     groups = read_groups(data.train, encoding=data.encoding, sheet=data.sheet)
     given = read_groups(data.dev, encoding=data.encoding, sheet=data.sheet)
     asked = recipe.section("matcher", replace(saved, head=None, classes=(), relation=None))

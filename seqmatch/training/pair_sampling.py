@@ -98,5 +98,5 @@ def _nearest(questions: list[str], texts: list[str], count: int) -> Iterator[Int
     """For each question, the places of the texts that BM25 ranks highest."""
     characters = Vocabulary.build([], TextSettings(ngrams=()))
     lexicon, asked = Lexicon.build(texts, characters), characters.encode(questions)
-    for keys in np.split(asked.keys, asked.offsets[1:-1]):
+    for keys in asked.keys_by_text():
         yield highest(lexicon.cover(keys), count)

@@ -10,10 +10,12 @@ from torch import Tensor, nn
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.nn.encoder import EncoderSettings
-from seqmatch.runtime.folder import Folder
+from seqmatch.runtime.folder import Folder, open_model
+from seqmatch.runtime.saving import check_target
 from seqmatch.text.segment import Bounds
 from seqmatch.text.units import Floats
 from seqmatch.text.vocabulary import TextSettings, Vocabulary
+from seqmatch.training.card import CardSettings
 from seqmatch.training.export import read_weights
 from seqmatch.training.recipe import Recipe
 
@@ -57,6 +59,15 @@ class Start:
                 vector = torch.tensor(self.vectors[unit])
                 state[_UNITS][row] = nn.functional.normalize(vector, dim=0)
         return saved
+
+
+def starting_model(recipe: Recipe, task: str, output: Path, *, overwrite: bool) -> Folder | None:
+    """The model to fine-tune, if any, after the checks that must not wait for a run's end."""
+    check_target(output, "model", overwrite=overwrite)
+    recipe.section("card", CardSettings())
+    if not recipe.data.train:
+        raise SeqmatchError("name a file to train on", path=recipe.path)
+    return open_model(recipe.data.init, task) if recipe.data.init else None
 
 
 def start(

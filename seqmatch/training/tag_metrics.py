@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from seqmatch.training.tag_corpus import Mark
+from seqmatch.training.tag_examples import Mark
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,20 @@ import torch
 from seqmatch.errors import SeqmatchError
 from seqmatch.nn.encoder import EncoderSettings
 from seqmatch.nn.tagger import TaggerNetwork
-from seqmatch.runtime.folder import Folder, check_target, open_model
+from seqmatch.runtime.folder import Folder
 from seqmatch.tagging.scheme import Scheme
 from seqmatch.tagging.settings import TaggerSettings
 from seqmatch.tagging.tagger import GRAPH, read_scheme
 from seqmatch.tagging.tokens import cut_at
 from seqmatch.text import segment
 from seqmatch.text.vocabulary import TextSettings
-from seqmatch.training.card import CardSettings, save_model
 from seqmatch.training.export import export
 from seqmatch.training.loop import Outcome, TrainingSettings, Watcher, fit
 from seqmatch.training.recipe import Recipe
-from seqmatch.training.start import refuse_changes, start
-from seqmatch.training.tag_corpus import Corpus, Example, in_labels_of, read_corpus, split_dev
+from seqmatch.training.saving import save_model
+from seqmatch.training.start import refuse_changes, start, starting_model
+from seqmatch.training.tag_corpus import in_labels_of, read_corpus, split_dev
+from seqmatch.training.tag_examples import Corpus, Example
 from seqmatch.training.tagger_task import TaggerTask
 
 MAX_LABELS = 200
@@ -34,9 +35,7 @@ def train_tagger(
     recipe: Recipe, output: Path, *, overwrite: bool = False, watch: Watcher | None = None
 ) -> Outcome:
     """Train and write the model folder. A run that was cut short goes on where it stopped."""
-    check_target(output, "model", overwrite=overwrite)
-    recipe.section("card", CardSettings())  # a slip here must not surface after the training
-    base = open_model(recipe.data.init, "tagger") if recipe.data.init else None
+    base = starting_model(recipe, "tagger", output, overwrite=overwrite)
     corpus, train, dev = _read(recipe)
     if base:
         train, dev = (in_labels_of(read_scheme(base)[1].labels, rows) for rows in (train, dev))
@@ -82,8 +81,6 @@ def export_tagger(network: TaggerNetwork, features: int) -> bytes:
 
 def _read(recipe: Recipe) -> tuple[Corpus, list[Example], list[Example]]:
     data = recipe.data
-    if not data.train:
-        raise SeqmatchError("name a file to train on", path=recipe.path)
     corpus = read_corpus(data.train, encoding=data.encoding)
     if not any(example.spans for example in corpus.examples):
         raise SeqmatchError("nothing is labelled, so there is nothing to learn", path=data.train[0])

@@ -6,7 +6,8 @@ from typing import Any
 
 from seqmatch.tagging.results import RawSpan, Span
 from seqmatch.tagging.tagger import Tagger
-from seqmatch.training.tag_corpus import Example, in_labels_of
+from seqmatch.training.tag_corpus import in_labels_of
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tag_metrics import SpanScore, score_spans
 
 

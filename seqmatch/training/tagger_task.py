@@ -12,10 +12,10 @@ from seqmatch.runtime.batching import padded
 from seqmatch.tagging.labeller import WINDOW, Labeller
 from seqmatch.tagging.scheme import Scheme
 from seqmatch.text.segment import Bounds
-from seqmatch.text.units import Floats, Ints, Units
+from seqmatch.text.units import Floats, Ints, Units, edges_of
 from seqmatch.text.vocabulary import Vocabulary
 from seqmatch.training.loop import shuffled_batches
-from seqmatch.training.tag_corpus import Example
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tag_metrics import score_spans
 
 
@@ -78,7 +78,7 @@ def unit_tags(examples: Sequence[Example], units: Units, scheme: Scheme) -> Ints
     numbers = {label: number for number, label in enumerate(scheme.labels)}
     spans = [span for example in examples for span in example.spans]
     # Offsets are counted as if the texts were one, so that one search places every span.
-    bases = np.cumsum([0, *(len(example.text) for example in examples[:-1])])
+    bases = edges_of(example.text for example in examples)[:-1]
     places = units.starts + bases.repeat(units.lengths)
     shifts = bases.repeat([len(example.spans) for example in examples])
     starts = places.searchsorted(shifts + [span[0] for span in spans])

@@ -132,10 +132,9 @@ def _binary_rows(file: BufferedIOBase) -> Iterator[tuple[int, bytes, bytes]]:
 
 
 def _units(line: str, unit: str) -> Iterable[str]:
-    folded = fold(line)
     if unit == "word":
-        return (folded[start:end] for start, end in segment.words(line))
-    return "".join(folded.replace(INVISIBLE, "").split())
+        return segment.folded_words(line)
+    return "".join(fold(line).replace(INVISIBLE, "").split())
 
 
 @dataclass(frozen=True)

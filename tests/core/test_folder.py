@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.runtime.batching import chunked, length_batches
-from seqmatch.runtime.folder import open_model, write_folder
+from seqmatch.runtime.folder import open_model
+from seqmatch.runtime.saving import write_folder
 from seqmatch.runtime.settings import updated
 from seqmatch.text.vocabulary import TextSettings
 
@@ -20,7 +21,7 @@ from seqmatch.text.vocabulary import TextSettings
 KILLED = """
 import os, sys
 from pathlib import Path
-from seqmatch.runtime.folder import write_folder
+from seqmatch.runtime.saving import write_folder
 path, name, count = sys.argv[1:]
 steps = iter([getattr(os, name)] * (int(count) - 1))
 setattr(os, name, lambda *given: (next(steps, None) or os._exit(9))(*given))

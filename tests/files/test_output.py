@@ -11,7 +11,8 @@ from python_calamine import CalamineWorkbook
 from seqmatch.cli.terminal import grid, paint
 
 from seqmatch import SeqmatchError, jobs
-from seqmatch.files import flat, sheets
+from seqmatch.files import flat, xlsx
+from seqmatch.files.cells import csv_line
 from seqmatch.files.jsonl import dumps
 from seqmatch.files.output import refuse_overwrite, write_whole
 
@@ -43,7 +44,7 @@ def test_links_to_an_input_are_refused(tmp_path):
 
 def test_csv_guards_formulas_and_leaves_numbers():
     cells = ["=1+1", " @SUM(A1)", "-2+3", "\t=1", "＝1", "-5.5", "+8613800138000", "007", None]
-    assert next(csv.reader([sheets.csv_line(cells)])) == [
+    assert next(csv.reader([csv_line(cells)])) == [
         *("'=1+1", "' @SUM(A1)", "'-2+3", "'\t=1", "'＝1"),
         *("-5.5", "+8613800138000", "007", ""),
     ]
@@ -51,13 +52,13 @@ def test_csv_guards_formulas_and_leaves_numbers():
 
 @given(st.lists(st.text().map(lambda text: "字" + text), min_size=1))
 def test_csv_round_trips(cells):
-    assert list(csv.reader(io.StringIO(sheets.csv_line(cells), newline=""))) == [cells]
+    assert list(csv.reader(io.StringIO(csv_line(cells), newline=""))) == [cells]
 
 
 def test_xlsx_keeps_text_as_text_and_values_as_values():
     row = ["=1+1", "007", "<r>a&b</r>", "http://a.example", 12.5, True, datetime.date(2026, 1, 5)]
     stream = io.BytesIO()
-    with sheets.write_xlsx(stream, list("abcdefgh")) as add:
+    with xlsx.write_xlsx(stream, list("abcdefgh")) as add:
         add([*row, 123456789012345678])
     stream.seek(0)
     sheet = CalamineWorkbook.from_filelike(stream).get_sheet_by_index(0, load_merged_cells=False)
@@ -65,9 +66,9 @@ def test_xlsx_keeps_text_as_text_and_values_as_values():
 
 
 def test_xlsx_refuses_rows_past_its_limit(monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_XLSX_ROWS", 2)
+    monkeypatch.setattr(xlsx, "MAX_XLSX_ROWS", 2)
     with pytest.raises(SeqmatchError, match="rows at most"):  # noqa: SIM117
-        with sheets.write_xlsx(io.BytesIO(), ["a"]) as add:
+        with xlsx.write_xlsx(io.BytesIO(), ["a"]) as add:
             add(["1"])
             add(["2"])
 

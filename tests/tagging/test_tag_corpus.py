@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
 from seqmatch import SeqmatchError
-from seqmatch.training.tag_corpus import Example, read_corpus, split_dev
+from seqmatch.training.tag_corpus import read_corpus, split_dev
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tag_metrics import score_spans
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from seqmatch import SeqmatchError, Tagger
 from seqmatch.tagging.tagger import MAX_TEXT
 from seqmatch.training.recipe import Recipe
-from seqmatch.training.tag_corpus import Example, read_corpus
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example
 from seqmatch.training.tagger import train_tagger
 from seqmatch.training.tagger_evaluation import evaluate_tagger
 

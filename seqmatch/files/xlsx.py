@@ -1,4 +1,4 @@
-"""Rows out to CSV and xlsx, written so that a spreadsheet runs none of them as a formula."""
+"""Rows out to xlsx, where text stays text."""
 
 import datetime
 import io
@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
 from seqmatch.errors import SeqmatchError
-from seqmatch.files.jsonl import dumps
+from seqmatch.files.cells import as_text
 
 MAX_XLSX_ROWS = 1_048_576
 MAX_XLSX_COLUMNS = 16_384
 MAX_XLSX_CELL = 32_767  # characters
 
-_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]|[\t\r]")
-_HARMLESS = re.compile(r"[-+]?\d+(\.\d+)?%?|-+")
-_NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOMENTS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -28,29 +28,11 @@ _MOMENTS = {
 }
 
 
-def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return "" if value is None else dumps(value)
-
-
-def csv_line(cells: Iterable[Any], separator: str = ",") -> str:
-    """One row of CSV, with `'` before any cell that a spreadsheet would take for a formula."""
-    texts = []
-    for text in map(as_text, cells):
-        if text:
-            if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
-                text = "'" + text
-            # Every separator is quoted, since a spreadsheet may split on another than ours.
-            if _NEEDS_QUOTES.search(text):
-                text = '"' + text.replace('"', '""') + '"'
-        texts.append(text)
-    return separator.join(texts) + "\n"
-
-
 def xlsx_fault(cells: Iterable[Any]) -> str | None:
     """Why a row cannot be written whole to xlsx, if it cannot."""
-    if any(len(as_text(cell)) > MAX_XLSX_CELL for cell in cells if not isinstance(cell, float)):
+    if any(
+        len(as_text(cell)) > MAX_XLSX_CELL for cell in cells if cell and type(cell) is not float
+    ):
         return f"a cell was cut to xlsx's limit of {MAX_XLSX_CELL:,} characters; write CSV or JSON"
     return None
 
@@ -60,9 +42,6 @@ def write_xlsx(
     stream: BinaryIO, header: Sequence[str]
 ) -> Iterator[Callable[[Sequence[Any]], None]]:
     """A function that adds one row to a workbook, which goes to `stream` when the block ends."""
-    import xlsxwriter
-    from xlsxwriter.exceptions import FileCreateError
-
     if len(header) > MAX_XLSX_COLUMNS:
         raise SeqmatchError(f"xlsx holds {MAX_XLSX_COLUMNS:,} columns at most; write CSV or JSON")
     # Its own folder, so that no rows stay behind in the shared one after a failure.

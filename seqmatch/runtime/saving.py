@@ -1,0 +1,74 @@
+"""Write a model or an index folder, whole or not at all."""
+
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from seqmatch.errors import SeqmatchError, refused
+from seqmatch.runtime.folder import FORMAT_VERSION, Kind, checksum, hidden
+
+
+def check_target(path: Path, kind: Kind, *, overwrite: bool) -> None:
+    """Raise unless `write_folder` may write `path`. Call it before long work, too."""
+    with refused("cannot be written", path):
+        taken = path.exists() and not (path.is_dir() and not any(path.iterdir()))
+    if taken:
+        if not (path / f"{kind}.json").is_file():
+            raise SeqmatchError(f"exists and is not a seqmatch {kind}; choose another", path=path)
+        if not overwrite:
+            raise SeqmatchError("already exists; choose another, or use --overwrite", path=path)
+    if Path.cwd().is_relative_to(path.resolve()):
+        raise SeqmatchError(f"is the current folder; give the {kind} one of its own", path=path)
+    nearest = next(parent for parent in path.resolve().parents if parent.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise SeqmatchError(f"cannot be written: {nearest} is no writable folder", path=path)
+
+
+def write_folder(
+    path: Path,
+    kind: Kind,
+    config: Mapping[str, Any],
+    contents: Mapping[str, bytes],
+    *,
+    notes: Mapping[str, str] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write checksummed `contents`, free-text `notes` and the config, then swap the folder in."""
+    check_target(path, kind, overwrite=overwrite)
+    path = path.resolve()
+    checksums = {name: checksum(content) for name, content in contents.items()}
+    manifest = {"format_version": FORMAT_VERSION, **config, "files": checksums}
+    texts = {**(notes or {}), f"{kind}.json": json.dumps(manifest, ensure_ascii=False, indent=1)}
+    everything = {name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()}
+    everything |= contents
+    # Not the process id: in a container it repeats, and would meet what a killed run left.
+    stem = f"{hidden(path)}.{os.urandom(4).hex()}"
+    staged, previous = path.with_name(f"{stem}.new"), path.with_name(f"{stem}.old")
+
+    def replaced(folder: str, _: list[str]) -> list[str]:
+        return list(everything) if Path(folder) == path else []
+
+    try:
+        if path.exists():  # files that the user keeps in the folder stay in it
+            shutil.copytree(path, staged, symlinks=True, ignore=replaced)
+        staged.mkdir(parents=True, exist_ok=True)
+        for name, content in everything.items():
+            with (staged / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        if path.exists():
+            path.rename(previous)
+        staged.rename(path)
+    except OSError as error:
+        # copytree gathers its errors as (source, target, reason).
+        reason = error.args[0][0][2] if isinstance(error, shutil.Error) else error.strerror
+        raise SeqmatchError(f"could not be saved: {reason}", path=path) from None
+    finally:
+        if previous.exists() and not path.exists():
+            previous.rename(path)
+        shutil.rmtree(staged, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)
