@@ -39,8 +39,14 @@ class Records:
         return iter(self.rows)
 
 
-def text_records(texts: Iterable[str]) -> Records:
-    return Records(rows=(Record(line, text, (text,)) for line, text in enumerate(texts, 1)))
+def text_records(arguments: Iterable[str]) -> Records:
+    """Records of a command's arguments, in which bytes that did not decode are surrogates."""
+    fault = "not valid text in this terminal's encoding; use a UTF-8 locale, or a file"
+    rows = (
+        Record(line, text, (text,), fault if any("\udc80" <= c <= "\udcff" for c in text) else None)
+        for line, text in enumerate(arguments, 1)
+    )
+    return Records(rows=rows)
 
 
 def read_records(

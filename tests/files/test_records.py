@@ -3,7 +3,7 @@ import json
 import pytest
 
 from seqmatch import SeqmatchError
-from seqmatch.files.records import read_records
+from seqmatch.files.records import read_records, text_records
 
 
 def read(tmp_path, name, content, **how):
@@ -67,3 +67,9 @@ def test_a_field_that_first_appears_late_is_kept(tmp_path):
         "text": "乙",
         "other_fields": {"note": "急"},
     }
+
+
+def test_an_argument_that_did_not_decode_is_a_fault_and_no_text():
+    undecoded = "杭州".encode("gbk").decode("utf-8", "surrogateescape")
+    good, bad = text_records(["杭州", undecoded])
+    assert good.error is None and "encoding" in bad.error
