@@ -29,6 +29,7 @@ _COMMANDS = {
     "models": "List the shipped models, or show a model's card.",
     "serve": "Offer tag, parse, score and search over HTTP.",
 }
+_MAKE_CYCLES = ("serve", "train")
 _MANY_THREADS = ("train", "index", "dedupe")
 
 
@@ -101,7 +102,8 @@ def command() -> None:
 
 def main() -> None:
     """Run the command and end the process."""
-    gc.set_threshold(100_000)  # start-up and bulk work make many objects and next to no cycles
+    if not set(sys.argv[1:2]) & set(_MAKE_CYCLES):
+        gc.set_threshold(100_000)  # start-up and bulk work make many objects and little garbage
     sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))  # if it was closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
