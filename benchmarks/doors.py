@@ -72,7 +72,8 @@ def over_http(port: int, job: str, source: Path) -> float:
 
 
 def grid(folder: Path) -> None:
-    print("| Job | Text | Items | CLI, s | Peak MB | Python, s | HTTP, s |\n" + "|---" * 7 + "|")
+    print("| Job | Text | Items | CLI, s | Peak MB | Python, s | In the network | HTTP, s |")
+    print("|---" * 8 + "|")
     with serving(folder / "faq.jsonl") as (_, port):
         for job, kind, sizes in GRID:
             (whole,) = folder.glob(f"{kind}.*")
@@ -81,12 +82,15 @@ def grid(folder: Path) -> None:
                 with whole.open("rb") as lines:
                     source.write_bytes(b"".join(next(lines) for _ in range(size)))
                 spent = cost([*SEQMATCH, *arguments(job, source)])
-                cells = [f"{spent.seconds:.3g}", f"{spent.peak:.0f}", "", ""]
+                cells = [f"{spent.seconds:.3g}", f"{spent.peak:.0f}", "", "", ""]
                 if job in ROUTES or size <= 10_000:
                     shutil.rmtree(folder / "out", ignore_errors=True)
-                    cells[2] = f"{float(subprocess.check_output([*INSIDE, job, source])):.3g}"
+                    took, share = map(
+                        float, subprocess.check_output([*INSIDE, job, source]).split()
+                    )
+                    cells[2:4] = f"{took:.3g}", f"{share:.0%}" if share else ""
                 if job in ROUTES:
-                    cells[3] = f"{over_http(port, job, source):.3g}"
+                    cells[4] = f"{over_http(port, job, source):.3g}"
                 print(f"| {job} | {kind} | {size:,} | {' | '.join(cells)} |", flush=True)
 
 

@@ -12,9 +12,11 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 from seqmatch import AddressParser, Index, Matcher, Tagger
 from seqmatch.matching.dedupe import dedupe
+from seqmatch.runtime.session import Session
 
 ROWS = 100_000
 
@@ -71,6 +73,20 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def time_networks() -> list[float]:
+    """A list that gets the seconds of each call to onnxruntime from now on."""
+    run, spent = Session.run, []
+
+    def timed(session: Session, **inputs: Any) -> Any:
+        start = time.perf_counter()
+        outputs = run(session, **inputs)
+        spent.append(time.perf_counter() - start)
+        return outputs
+
+    Session.run = timed  # type: ignore[assignment]
+    return spent
+
+
 def against_bm25s(folder: Path) -> None:
     import bm25s
 
@@ -93,7 +109,9 @@ def main() -> None:
         return
     texts = path.read_text("utf-8").splitlines()
     work = prepared(job, path, texts)
-    print(statistics.median(seconds(work) for _ in range(100 if len(texts) == 1 else 1)))
+    inside = time_networks()
+    times = [seconds(work) for _ in range(100 if len(texts) == 1 else 1)]
+    print(statistics.median(times), sum(inside) / sum(times))
 
 
 if __name__ == "__main__":

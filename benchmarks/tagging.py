@@ -9,6 +9,7 @@ A row trains its model into build/tagging/ unless it is there already.
 """
 
 import argparse
+import random
 import re
 import time
 from collections import deque
@@ -16,9 +17,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
+import jieba
 import numpy as np
 import torch
 
+from benchmarks.sources.runs import spread
 from scripts.public import BUILD, crosswoz, data
 from seqmatch import Tagger
 from seqmatch.nn.encoder import EncoderSettings, length_mask
@@ -27,37 +30,60 @@ from seqmatch.runtime.batching import length_batches, padded
 from seqmatch.runtime.folder import Folder, open_model
 from seqmatch.tagging.tagger import read_scheme
 from seqmatch.training.export import read_weights
-from seqmatch.training.recipe import Recipe
+from seqmatch.training.recipe import NO_MODEL, Recipe
 from seqmatch.training.tag_corpus import read_corpus
 from seqmatch.training.tag_examples import Example
-from seqmatch.training.tagger import train_tagger
+from seqmatch.training.tagger import PRETRAINED, train_tagger
 from seqmatch.training.tagger_evaluation import evaluate_tagger
 
 _RECIPES = Path(__file__).with_name("recipes")
 _ELEMENTS = BUILD / "elements"
+_SMALL = 500  # rows
 _OTHER_PROVINCES = re.compile(
     "北京|天津|上海|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|安徽|福建|江西|山东|河南|湖北|湖南|广东|"
     "海南|四川|贵州|云南|陕西|甘肃|青海|台湾|内蒙|广西|西藏|宁夏|新疆|香港|澳门"
 )
 
 
-def trained(name: str) -> Path:
+def trained(name: str, recipe: Recipe | None = None) -> Path:
     folder = BUILD / "tagging" / name
     if not folder.exists():
-        if name == "cluener":  # default settings: no recipe
-            recipe = Recipe().set("data", train=[str(data("cluener2020", "train.json"))])
-        else:
-            recipe = Recipe.read(_RECIPES / f"{name}.toml")
-        train_tagger(recipe, folder)
+        train_tagger(recipe or Recipe.read(_RECIPES / f"{name}.toml"), folder)
     return folder
 
 
 def accuracy(name: str) -> None:
-    source = name.partition("-")[0]
-    test = (
-        data("cluener2020", "dev.json") if name == "cluener" else _ELEMENTS / f"{source}-test.jsonl"
-    )
-    _report(name, Tagger.load(trained(name)), read_corpus([test]).examples)
+    test = read_corpus([_ELEMENTS / f"{name.partition('-')[0]}-test.jsonl"]).examples
+    _report(name, Tagger.load(trained(name)), test)
+
+
+def cluener() -> None:
+    """Default settings, which start from `word-classes`, and the same from nothing."""
+    test = read_corpus([data("cluener2020", "dev.json")]).examples
+    for start in (PRETRAINED, NO_MODEL):
+        recipe = Recipe().set(
+            "data", train=[str(data("cluener2020", "train.json"))], pretrained=start
+        )
+        _report(f"cluener from {start}", Tagger.load(trained(f"cluener-{start}", recipe)), test)
+
+
+def small() -> None:
+    """The same with a user's few hundred rows: three draws of them from each training split."""
+    for name, source, scored in (
+        ("cluener", data("cluener2020", "train.json"), data("cluener2020", "dev.json")),
+        ("naacl", _ELEMENTS / "naacl-train.jsonl", _ELEMENTS / "naacl-test.jsonl"),
+    ):
+        lines, test = source.read_bytes().splitlines(True), read_corpus([scored]).examples
+        for start in (PRETRAINED, NO_MODEL):
+            scores = []
+            for draw in range(3):
+                rows = BUILD / "tagging" / f"{name}-{draw}.jsonl"
+                rows.parent.mkdir(parents=True, exist_ok=True)
+                rows.write_bytes(b"".join(random.Random(draw).sample(lines, _SMALL)))
+                recipe = Recipe().set("data", train=[str(rows)], pretrained=start)
+                tagger = Tagger.load(trained(f"{rows.stem}-{start}", recipe))
+                scores.append(100 * evaluate_tagger(tagger, test).total.f1)
+            print(f"{name}, {_SMALL} rows, from {start}: F1 {spread(scores, 1)}", flush=True)
 
 
 def shipped() -> None:
@@ -75,7 +101,8 @@ def speed() -> None:
 def _race(folder: Folder) -> None:
     """Both sides encode alike and run the same batches on one thread. Only ours gives spans.
 
-    For a model with no CRF, pytorch-crf decodes with only the illegal moves ruled out.
+    For a model with no CRF, pytorch-crf decodes with only the illegal moves ruled out. `tag_many`
+    also cuts words, which on the other side is jieba's work.
     """
     torch.set_num_threads(1)
     texts = [text for text, _ in crosswoz("test")]
@@ -93,12 +120,19 @@ def _race(folder: Folder) -> None:
             lengths = torch.from_numpy(units.lengths[rows])
             network.crf.decode(network.scores(ids, lengths), length_mask(lengths, ids.shape[1]))
 
-    theirs = _seconds(in_torch)
-    print(f"{folder.path.name}, CrossWOZ turns a CPU-second")
-    print(f"  torch with pytorch-crf: {len(texts) / theirs:,.0f}")
-    for method in (tagger.spans_many, tagger.tag_many):
-        ours = _seconds(partial(_drain, method, texts))
-        print(f"  {method.__name__}: {len(texts) / ours:,.0f}, {theirs / ours:.1f}x")
+    theirs, cutting = _seconds(in_torch), _seconds(lambda: [*map(jieba.lcut, texts)])
+    spans, tokens = (
+        _seconds(partial(_drain, x, texts)) for x in (tagger.spans_many, tagger.tag_many)
+    )
+    count = len(texts)
+    print(
+        f"{folder.path.name}, CrossWOZ turns a CPU-second\n"
+        f"  torch with pytorch-crf {count / theirs:,.0f}; "
+        f"with jieba {count / (theirs + cutting):,.0f}\n"
+        f"  spans_many {count / spans:,.0f}, {theirs / spans:.2f}x\n"
+        f"  tag_many {count / tokens:,.0f}, {theirs / tokens:.2f}x; "
+        f"against both {(theirs + cutting) / tokens:.2f}x"
+    )
 
 
 def _report(name: str, tagger: Tagger, rows: Sequence[Example]) -> None:
@@ -130,9 +164,9 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    names = ["cluener", *sorted(path.stem for path in _RECIPES.glob("*.toml"))]
+    names = sorted(path.stem for path in _RECIPES.glob("*.toml"))
     rows: dict[str, Callable[[], None]] = {name: partial(accuracy, name) for name in names}
-    rows |= {"shipped": shipped, "speed": speed}
+    rows |= {"cluener": cluener, "small": small, "shipped": shipped, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"of {', '.join(rows)}; all by default")
     for name in parser.parse_args().rows or rows:

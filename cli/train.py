@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # The recipe table that each option writes to. The order is fixed here because it names the
 # checkpoint: a run resumes however its options are ordered.
 _TABLES = {
-    "data": ("train", "dev", "init", "vectors", "encoding", "sheet"),
+    "data": ("train", "dev", "init", "pretrained", "vectors", "encoding", "sheet"),
     "text": ("unit",),
     "encoder": ("cell", "bidirectional"),
     "tagger": ("crf",),
@@ -95,6 +95,9 @@ def command() -> None:
     " /--unidirectional",
     default=None,
     help="Read both ways, or left to right.  [default: both]",
+)
+@_option(
+    "--pretrained", "NAME|FOLDER|none", "Start from this model's encoder.  [default: word-classes]"
 )
 @click.option("--crf/--no-crf", default=None, help="Learn tag transitions.  [default: crf]")
 def tagger(**given: Any) -> None:
@@ -195,7 +198,7 @@ def _train(task: str, given: dict[str, Any]) -> None:
     facts = {
         "saved": name,
         **_learnt(name),
-        "epoch": f"{outcome.best_epoch} was the best of {len(outcome.history)}",
+        "epoch": f"{outcome.best_epoch} was kept, of {len(outcome.history)}",
         "dev": ", ".join(
             f"{metric} {score:.3f}"
             for at, (metric, score) in enumerate(outcome.scores.items())

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from importlib.resources import files
@@ -12,6 +13,8 @@ from typing import Any
 
 from seqmatch.catalog import data_folder
 from seqmatch.errors import SeqmatchError
+from seqmatch.training.tag_corpus import read_corpus
+from seqmatch.training.tag_examples import Example
 
 ROOT = Path(__file__).parents[1]
 BUILD = ROOT / "build"
@@ -107,3 +110,14 @@ def waybills(split: str) -> Iterator[tuple[str, str, str, str]]:
         tagged = list(zip(*(cell.split("\x02") for cell in line.split("\t")), strict=True))
         address, name, phone = ("".join(c for c, tag in tagged if tag[0] == k) for k in "APT")
         yield "".join(char for char, _ in tagged), address, name, phone
+
+
+def marked_names() -> list[Example]:
+    """MSRA's news and CMNER's posts, with people and places marked."""
+    with zipfile.ZipFile(data("msra", "dh_msra.zip")) as archive:
+        content = archive.read("dh_msra.txt").decode("utf-8")
+    content += "\n\n" + re.sub("(?m)^WID:.*\n", "", data("cmner", "train.txt").read_text("utf-8"))
+    lines = (line if re.fullmatch(r"\S\t\S+", line) else "" for line in content.splitlines())
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "marked.conll")).write_text("\n".join(lines), "utf-8")
+        return read_corpus([path], encoding="utf-8").examples

@@ -29,7 +29,7 @@ _WORD_SPACED = 0.05
 _UNPUNCTUATED = 0.05
 _MISTYPED = 0.2
 _STRAY = "的了就也还都是个这那我你他啊吧要会再先给把有在一下"
-_HELD_OUT = re.compile(
+HELD_OUT = re.compile(
     "|".join(Path(__file__).with_name("held-out.txt").read_text(encoding="utf-8").split())
 )
 
@@ -45,7 +45,7 @@ def messages(grammar: Grammar, rule: str, random: Random) -> Iterator[dict[str, 
             if label and piece.strip():
                 spans.append([len(text), len(text) + len(piece), label])
             text += piece
-        if text.strip() and len(text) <= 300 and not _HELD_OUT.search(text.replace(" ", "")):
+        if text.strip() and len(text) <= 300 and not HELD_OUT.search(text.replace(" ", "")):
             yield {"text": text, "spans": spans}
 
 

@@ -1,14 +1,19 @@
 """Real running text: sentences with no address, sentences to set one into, and given names."""
 
 import re
-import tempfile
-import zipfile
 from collections.abc import Iterable
-from pathlib import Path
 from random import Random
 
-from scripts.public import crosswoz_found, data, news, objects, reviews, sentences, table
-from seqmatch.training.tag_corpus import read_corpus
+from scripts.public import (
+    crosswoz_found,
+    data,
+    marked_names,
+    news,
+    objects,
+    reviews,
+    sentences,
+    table,
+)
 from seqmatch.training.tag_examples import Example
 
 # Unlabelled text that may well hold an address cannot stand as text with none.
@@ -30,7 +35,9 @@ _SYNTAX = re.compile(r"[{}|\\]")
 def gather(random: Random) -> dict[str, list[str]]:
     """Lists of material, by the names that the rules use."""
     turns, answers = _dialogues()
-    marked = [row for row in _marked() if 6 <= len(row.text) <= 90 and not _SYNTAX.search(row.text)]
+    marked = [
+        row for row in marked_names() if 6 <= len(row.text) <= 90 and not _SYNTAX.search(row.text)
+    ]
     plain = [row for row in marked if not _MAY_HOLD_ADDRESS.search(row.text)]
     people = {row.text[a:b] for row in marked for a, b, label in row.spans if label == "PER"}
     whole = reviews(test=False)
@@ -103,17 +110,6 @@ def _dialogues() -> tuple[list[str], list[str]]:
                 for slot in ("{addr}", "{address:real}", "{address:rambling}")
             ]
     return turns, answers
-
-
-def _marked() -> list[Example]:
-    """MSRA's news and CMNER's posts, with people and places marked."""
-    with zipfile.ZipFile(data("msra", "dh_msra.zip")) as archive:
-        content = archive.read("dh_msra.txt").decode("utf-8")
-    content += "\n\n" + re.sub("(?m)^WID:.*\n", "", data("cmner", "train.txt").read_text("utf-8"))
-    lines = (line if re.fullmatch(r"\S\t\S+", line) else "" for line in content.splitlines())
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "marked.conll")).write_text("\n".join(lines), "utf-8")
-        return read_corpus([path], encoding="utf-8").examples
 
 
 def _slotted(row: Example, kind: str) -> str:

@@ -24,6 +24,10 @@ def card(name: str, config: Mapping[str, Any], recipe: Recipe) -> str:
     sources = [Path(path).name for path in recipe.data.train]
     if recipe.data.init:
         sources.append(f"the model {Path(recipe.data.init).name}, as a start")
+    borrowed = []
+    if source := recipe.data.encoder_source:
+        start = Path(source).name
+        borrowed = [f"The encoder of `{start}`, as a start; that model's card lists its data"]
     dev = ", ".join(f"{metric} {score:.3f}" for metric, score in config["scores"].items())
     sections = {
         "Network": [
@@ -31,7 +35,7 @@ def card(name: str, config: Mapping[str, Any], recipe: Recipe) -> str:
             f"Cell: {encoder['cell']}, {'two' if encoder['bidirectional'] else 'one'}-way, "
             f"{encoder['layers']} x {encoder['hidden']}",
         ],
-        "Data and terms": told.data or sources,
+        "Data and terms": [*(told.data or sources), *borrowed],
         "Scores": [*told.scores, f"On the dev rows, which chose the epoch: {dev}"],
         "Limits": told.limits or ["Text unlike the training data will score lower."],
     }

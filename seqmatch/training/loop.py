@@ -36,6 +36,7 @@ class TrainingSettings:
     weight_decay: float = 0.0
     averaging: float = 0.99  # decay of the moving average of weights; 0 turns it off
     patience: int = 6  # epochs without a better dev score before stopping
+    tolerance: float = 0.0  # a later epoch is preferred unless it is further below the best
     minutes: float | None = None  # finish the schedule within this time; not reproducible
     seed: int = 0
     device: str = "cpu"
@@ -44,6 +45,7 @@ class TrainingSettings:
         check_range(self, 1, math.inf, "epochs", "batch_size", "patience")
         check_range(self, 0, 2**31, "learning_rate", "weight_decay", "seed")
         check_range(self, 0, 0.99999, "averaging")
+        check_range(self, 0, 1, "tolerance")
         check_range(self, 0.001, math.inf, "minutes")
 
 
@@ -165,7 +167,7 @@ class _Run:
         self._report(len(batches), scores)
         at.history.append({**scores, "train_loss": at.loss / at.batch})
         deciding = next(iter(scores))
-        if scores[deciding] >= at.history[at.best_epoch][deciding]:
+        if scores[deciding] >= max(past[deciding] for past in at.history) - self.settings.tolerance:
             at.best_epoch = at.epoch
             _assign(self.best, self.average)
         at.epoch, at.batch, at.loss = at.epoch + 1, 0, 0.0

@@ -12,6 +12,7 @@ from seqmatch.runtime.settings import check_range, updated
 
 S = TypeVar("S")
 
+NO_MODEL = "none"
 TABLES = ("data", "text", "encoder", "tagger", "matcher", "training", "card")
 
 
@@ -23,6 +24,7 @@ class DataSettings:
     dev: tuple[str, ...] = ()
     dev_share: float = 0.1  # held out of `train` when there is no `dev`
     init: str | None = None  # a shipped model's name, or a folder
+    pretrained: str | None = None  # the same, or "none": a model whose encoder alone is taken
     vectors: str | None = None
     extra_words: int = 20_000  # kept from `vectors` by a word model, beyond the corpus's own
     encoding: str | None = None
@@ -31,6 +33,12 @@ class DataSettings:
     def __post_init__(self) -> None:
         check_range(self, 0.001, 0.5, "dev_share")
         check_range(self, 0, 2**31, "extra_words")
+        if self.init and self.pretrained:
+            raise SeqmatchError("give init or pretrained, not both")
+
+    @property
+    def encoder_source(self) -> str | None:
+        return None if self.pretrained == NO_MODEL else self.pretrained
 
 
 @dataclass(frozen=True)
@@ -53,12 +61,13 @@ class Recipe:
                 )
         recipe = cls(tables, path)
         data, here = recipe.data, path.parent
+        models = {"init": data.init, "pretrained": data.pretrained}
         return recipe.set(
             "data",
             train=[str(here / name) for name in data.train],
             dev=[str(here / name) for name in data.dev],
             vectors=data.vectors and str(here / data.vectors),
-            init=str(here / data.init) if data.init and (here / data.init).is_dir() else None,
+            **{key: str(here / x) for key, x in models.items() if x and (here / x).is_dir()},
         )
 
     def set(self, name: str, **values: Any) -> Self:

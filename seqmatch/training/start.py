@@ -1,8 +1,9 @@
-"""Where a run starts: from nothing, from word vectors, or from a saved model."""
+"""Where a run starts: from nothing, from word vectors, or from a saved model or its encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -19,6 +20,8 @@ from seqmatch.training.card import CardSettings
 from seqmatch.training.export import read_weights
 from seqmatch.training.recipe import Recipe
 
+S = TypeVar("S", TextSettings, EncoderSettings)
+
 _UNITS = "encoder.embedding.units.weight"
 _NGRAMS = "encoder.embedding.ngrams.weight"
 _SHAPE = {
@@ -33,14 +36,16 @@ class Start:
     encoder: EncoderSettings
     base: Folder | None
     vectors: dict[str, Floats]
+    whole: bool = False  # whether more of the base than its encoder is taken
 
     def load_into(self, network: nn.Module) -> dict[str, Tensor]:
-        """Give `network` the starting weights. Returns all of the base model's, by name.
+        """Give `network` the starting weights. Returns those taken from the base, by name.
 
         Those whose shape has changed, such as a head's with new labels, are the task's to place.
         """
         state = network.state_dict()
         saved = read_weights(self.base) if self.base else {}
+        saved = {name: x for name, x in saved.items() if self.whole or name.startswith("encoder.")}
         for name, weight in saved.items():
             if name in state and state[name].shape == weight.shape:
                 state[name].copy_(weight)
@@ -80,14 +85,22 @@ def start(
     bounds: Sequence[Bounds] | None = None,
 ) -> Start:
     """Settle the vocabulary and the encoder: a task's defaults, or `base`, then the recipe."""
+    whole = base is not None
     if base:
         text, encoder = base.section("text", text), base.section("encoder", encoder)
+    elif source := recipe.data.encoder_source:
+        base = open_model(source)
+        text, encoder = _shaped(text, base, "text"), _shaped(encoder, base, "encoder")
+    if base:
         refuse_changes(recipe, "text", text, _SHAPE["text"])
         refuse_changes(recipe, "encoder", encoder, _SHAPE["encoder"])
     text, encoder = recipe.section("text", text), recipe.section("encoder", encoder)
-    vocabulary = Vocabulary.build(
-        texts, text, bounds=bounds, base=base.vocabulary() if base else None
-    )
+    known = base.vocabulary() if base else None
+    if known and not whole and len(known.ngrams) > text.max_ngrams:
+        known = Vocabulary(
+            text, known.units, known.ngrams[:0]
+        )  # the corpus's own keep their vectors
+    vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=known)
     vectors: dict[str, Floats] = {}
     if path := recipe.data.vectors:
         from seqmatch.training.vectors import read_vectors
@@ -102,15 +115,34 @@ def start(
         if dim != encoder.dim and (base or "dim" in recipe.tables.get("encoder", {})):
             raise SeqmatchError(f"has {dim} dimensions, the model {encoder.dim}", path=path)
         encoder = replace(encoder, dim=dim)
-    return Start(vocabulary, encoder, base, vectors)
+    return Start(vocabulary, encoder, base, vectors, whole)
+
+
+def with_pretrained(recipe: Recipe, model: str) -> Recipe:
+    """The recipe, starting from `model`'s encoder unless it asks for another start or shape."""
+    if recipe.data.init or recipe.data.pretrained or recipe.data.vectors:
+        return recipe
+    folder = open_model(model)
+    for table, defaults in (("text", TextSettings()), ("encoder", EncoderSettings())):
+        if _changed(recipe, table, folder.section(table, defaults), _SHAPE[table]):
+            return recipe
+    return recipe.set("data", pretrained=model)
 
 
 def refuse_changes(recipe: Recipe, table: str, saved: object, names: Sequence[str]) -> None:
     """Raise if the recipe changes a setting that the starting model's weights depend on."""
+    for name in _changed(recipe, table, saved, names):
+        raise SeqmatchError(
+            f"{name} is {getattr(saved, name)} in the starting model and cannot be changed; "
+            f"leave it out, or train without --{'init' if recipe.data.init else 'pretrained'}"
+        )
+
+
+def _changed(recipe: Recipe, table: str, saved: object, names: Sequence[str]) -> list[str]:
     wanted = recipe.section(table, saved)
-    for name in names:
-        if getattr(wanted, name) != getattr(saved, name):
-            raise SeqmatchError(
-                f"{name} is {getattr(saved, name)} in the starting model and cannot be changed; "
-                "leave it out, or train without --init"
-            )
+    return [name for name in names if getattr(wanted, name) != getattr(saved, name)]
+
+
+def _shaped(defaults: S, model: Folder, table: str) -> S:
+    saved = model.section(table, defaults)
+    return replace(defaults, **{name: getattr(saved, name) for name in _SHAPE[table]})

@@ -21,14 +21,16 @@ from seqmatch.training.export import export
 from seqmatch.training.loop import Outcome, TrainingSettings, Watcher, fit
 from seqmatch.training.recipe import Recipe
 from seqmatch.training.saving import save_model
-from seqmatch.training.start import refuse_changes, start, starting_model
+from seqmatch.training.start import refuse_changes, start, starting_model, with_pretrained
 from seqmatch.training.tag_corpus import in_labels_of, read_corpus, split_dev
 from seqmatch.training.tag_examples import Corpus, Example
 from seqmatch.training.tagger_task import TaggerTask
 
 MAX_LABELS = 200
+PRETRAINED = "word-classes"
 
 _LARGE = 100_000  # rows
+_LUCK = 8  # held-out spans by which an early, half-trained epoch can lead by chance
 
 
 def train_tagger(
@@ -39,7 +41,8 @@ def train_tagger(
     corpus, train, dev = _read(recipe)
     if base:
         train, dev = (in_labels_of(read_scheme(base)[1].labels, rows) for rows in (train, dev))
-    training = recipe.section("training", _schedule(len(train), fresh=base is None))
+    progress, recipe = recipe.checkpoint(output), with_pretrained(recipe, PRETRAINED)
+    training = recipe.section("training", _schedule(recipe, len(train), dev))
     settings, scheme = _tags(recipe, base, corpus, train)
     text, encoder = _shape(len(train))
     by_word = recipe.section("text", base.section("text", text) if base else text).unit == "word"
@@ -60,7 +63,7 @@ def train_tagger(
         train_words=train_words,
         dev_words=[_words(example, cut=False) for example in dev] if by_word else None,
     )
-    outcome = fit(task, training, recipe.checkpoint(output), watch)
+    outcome = fit(task, training, progress, watch)
     save_model(
         output,
         "tagger",
@@ -100,18 +103,21 @@ def _shape(rows: int) -> tuple[TextSettings, EncoderSettings]:
     return TextSettings(ngram_min_count=12), encoder
 
 
-def _schedule(rows: int, *, fresh: bool) -> TrainingSettings:
+def _schedule(recipe: Recipe, rows: int, dev: Sequence[Example]) -> TrainingSettings:
     """Defaults that suit the corpus: a small one needs more passes, a large one fewer."""
-    batch_size = min(max(rows // 300, 8), 32 if rows < _LARGE else 128)
+    passes = 10 if recipe.data.encoder_source else 20
+    batch_size = min(max(rows // (passes * 15), 8), 32 if rows < _LARGE else 128)
     steps = -(-rows // batch_size)
-    epochs = max(min(20, 20_000 // steps), min(600 // steps, 150), 4)
+    epochs = max(min(passes, 20_000 // steps), min(30 * passes // steps, 150), 4)
+    spans = sum(len(example.spans) for example in dev)
     return TrainingSettings(
         epochs=epochs,
         batch_size=batch_size,
-        learning_rate=0.005 if fresh else 0.002,
-        weight_decay=0.15 if fresh else 0.0,
+        learning_rate=0.002 if recipe.data.init else 0.005,
+        weight_decay=0.0 if recipe.data.init else 0.15,
         averaging=0.998,
         patience=max(6, epochs // 3),
+        tolerance=0.0 if recipe.data.dev else _LUCK / max(spans, _LUCK),
     )
 
 

@@ -71,6 +71,13 @@ def test_it_stops_early_and_keeps_the_best_epoch():
     assert line.slope == line.seen[1]
 
 
+def test_a_later_epoch_wins_while_it_is_near_the_best_of_all():
+    line = Line(scores=[0.9, 0.85, 0.82, 0.78, 0.75, 0.9])
+    outcome = fit(line, replace(SETTINGS, patience=2, tolerance=0.1), None)
+    assert (outcome.best_epoch, len(outcome.history)) == (3, 5)
+    assert line.slope == line.seen[2]
+
+
 def test_damaged_progress_is_reported(tmp_path):
     (tmp_path / "progress").write_bytes(b"not a checkpoint")
     with pytest.raises(SeqmatchError, match="delete it to start over"):
