@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from seqmatch.matching.matcher import Matcher
 
 _PAGE_LIMIT = 100  # questions on an HTML page
-_FILE_NAME = re.compile(r"[!-~]*|\S*[/\\].*|.*\.[A-Za-z]\w{0,5}")
+_FILE_NAME = re.compile(r"[!-~]*|[./\\~]\S*[/\\].*|.*\.[A-Za-z][A-Za-z0-9]{0,5}")
 
 
 @click.command("match")
@@ -121,7 +121,8 @@ def _is_sheet(form: str | None, output: str | None) -> bool:
 
 def _records(source: str, likely: tuple[str, ...], **reading: Any) -> Records:
     """A file's records, or the argument itself if it reads as no file's name."""
-    if source and (_FILE_NAME.fullmatch(source) or os.path.lexists(source)):
+    start = re.split(r"(?<=.)[/\\]", source)[0]  # of a path, but not of 退货/换货怎么弄
+    if source and (_FILE_NAME.fullmatch(source) or os.path.lexists(start)):
         return read_records(source, likely=likely, **reading)
     return text_records([source])
 

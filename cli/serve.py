@@ -31,6 +31,7 @@ _MAX_CONNECTIONS = 512
 @click.option("--matcher", metavar="NAME|FOLDER", help="The model for /score and /search.")
 @options.elements
 @options.names
+@options.faq_columns
 @options.encoding
 @options.sheet
 def command(host: str, port: int, allow_host: tuple[str, ...], **sources: Any) -> None:
@@ -91,7 +92,7 @@ def _load(**given: Any) -> "Models":
     matchers = {name: Matcher.load(name) for name in dict.fromkeys([chosen or "answer", *shipped])}
     faq = None
     if given["faq"]:
-        reading = {"encoding": given["encoding"], "sheet": given["sheet"]}
+        reading = {x: given[x] for x in ("encoding", "sheet", "question_column", "answer_column")}
         faq = Index.open(given["faq"], matchers[chosen] if chosen else None, notify=note, **reading)
     tagger = Tagger.load(given["tagger"])
     tagger.tag("载入分词的词典，第一个请求就不必等它")

@@ -29,6 +29,9 @@ def flatten(parsed: Mapping[str, Any]) -> dict[str, Any]:
     contacts = list(parsed["contacts"])
     if main is not None:
         row |= _cells(main)
+        rivals = [one for one in parsed["addresses"] if one["role"] == main["role"]]
+        more = [f"{len(rivals)} addresses"] if len(rivals) > 1 else []
+        row["check"] = "; ".join([*doubts(main), *more]) or None
     elif contacts and not parsed["addresses"]:
         first = contacts.pop(0)
         row |= {"name": first["name"], "phone": first["phone"]}
@@ -43,7 +46,7 @@ def person(contact: Mapping[str, Any]) -> str:
 
 
 def doubts(address: Mapping[str, Any]) -> Iterator[str]:
-    """What a person should look at: ambiguity, conflicts and old names."""
+    """What a person should look at: ambiguity, conflicts, old names, and a lack of detail."""
     if address["candidates"]:
         places = (
             "".join(dict.fromkeys(place[level]["name"] for level in LEVELS if place[level]))
@@ -53,6 +56,8 @@ def doubts(address: Mapping[str, Any]) -> Iterator[str]:
     yield from address.get("conflicts", ())
     for former in address.get("former_names", ()):
         yield f"{former['name']} is now {' or '.join(former['now'])}"
+    if all(element["label"] in LEVELS for element in address["elements"]):
+        yield "no street or building"
 
 
 def _cells(address: Mapping[str, Any]) -> dict[str, Any]:
@@ -67,7 +72,6 @@ def _cells(address: Mapping[str, Any]) -> dict[str, Any]:
                 f"{cells[label]} {element['text']}" if label in cells else element["text"]
             )
     cells["other_phones"] = " | ".join(address["other_phones"]) or None
-    cells["check"] = "; ".join(doubts(address)) or None
     return cells
 
 

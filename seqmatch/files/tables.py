@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
+from seqmatch.errors import SeqmatchError
 from seqmatch.files import delimited
 from seqmatch.files.columns import find
 from seqmatch.files.rows import Row, named_header, unnamed_header, usual_width
-from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, scan_lines, suffix
+from seqmatch.files.text import WORKBOOKS, Line, Source, is_stream, label, scan_lines, suffix
 
 __all__ = ["SUFFIXES", "Row", "Table", "read_table", "table_of"]
 
@@ -94,6 +95,8 @@ def table_of(
         del head[0]
     rows = list(delimited.split(head, dialect))
     at, columns = _header(rows, header, expect)
+    if at is not None and "\ufffd" in "".join(columns) and (fault := rows[at].error):
+        raise SeqmatchError(fault, path=label(path), line=rows[at].line)
     body = delimited.split(chain(head, lines), replace(dialect, width=len(columns)))
     start = 0 if at is None else rows[at].line
     return Table(columns, at is not None, (r for r in body if r.line > start), dialect.separator)

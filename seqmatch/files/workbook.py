@@ -62,13 +62,16 @@ def _only(
         and about.typ == calamine.SheetTypeEnum.WorkSheet
     ]
     filled = [sheet for sheet in sheets if sheet.start is not None] or sheets[:1]
+    cause = ""
     if len(filled) > 1:
         heads = [(sheet, list(islice(_rows(sheet), 50))) for sheet in filled]
         fit = [sheet for sheet, head in heads if named_header(head, expect, sure=False) is not None]
-        filled = fit or filled
+        filled, cause = (
+            (fit, "") if fit else (filled, "no sheet has the column; check its name, or ")
+        )
     if len(filled) != 1:
         names = ", ".join([sheet.name for sheet in filled] or book.sheet_names)
-        raise SeqmatchError(f"choose a sheet with --sheet: {names}", path=path)
+        raise SeqmatchError(f"{cause}choose a sheet with --sheet: {names}", path=path)
     return filled[0]
 
 

@@ -15,24 +15,18 @@ from seqmatch.matching.entries import Entry
 from seqmatch.text.normalize import fold
 
 # Headers, the surest first.
+_ASKERS = ("", "标准", "常见", "用户", "客户", "顾客", "买家", "customer ", "user ")
+_ANSWERERS = ("", "标准", "参考", "建议", "推荐", "自动", "快捷", "客服", "商家", "机器人", "官方")
 QUESTION_COLUMNS = (
-    *(
-        "question",
-        "questions",
-        "问题",
-        "問題",
-        "标准问",
-        "标准问题",
-        "标准问法",
-        "常见问题",
-        "问法",
-    ),
-    *("提问", "用户问题", "客户问题", "问题描述", "问句", "问", "query", "q", "title", "标题"),
+    *("question", "questions", "问题", "問題", "标准问"),
+    *(who + what for what in ("问题", "问法", "提问", "question") for who in _ASKERS),
+    *("问题描述", "问题内容", "咨询内容", "问句", "问", "query", "q", "title", "标题"),
 )
 ANSWER_COLUMNS = (
-    *("answer", "answers", "答案", "标准答案", "回答", "回复", "回覆", "答复", "答覆", "解答"),
-    *("回复内容", "答案内容", "话术", "答", "reply", "response", "a", "content", "内容", "text"),
-    *("文本", "intent", "意图"),
+    *("answer", "answers"),
+    *(who + what for what in ("答案", "回答", "回复", "答复", "话术") for who in _ANSWERERS),
+    *("回覆", "答覆", "解答", "回复内容", "回答内容", "答案内容", "回复话术", "解决方案", "答"),
+    *("reply", "response", "a", "content", "内容", "text", "文本", "intent", "意图"),
 )
 _MORE_WORDINGS = re.compile(
     r"((相似|类似|扩展|同义|其他|其它)(问|问题|问法|问句)|问法|问题|q|wordings?|paraphrases?|variants?"

@@ -86,6 +86,11 @@ class Index:
         entries, matcher = read_faq(path, **reading), _matcher(model or "answer")
         if blank := [entry.line for entry in entries if not entry.text.strip()]:
             notify(f"{label(path)}: {len(blank):,} blank answers, the first on line {blank[0]}")
+        if entries[0].columns and not any(entry.answer for entry in entries):
+            notify(
+                f"{label(path)}: no column is known to hold answers, so these are questions to "
+                f"search; --answer-column can name one of: {', '.join(entries[0].columns)[:200]}"
+            )
         with located(label(path)):
             return cls(entries, matcher)
 

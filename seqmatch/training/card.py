@@ -7,6 +7,8 @@ from typing import Any
 
 from seqmatch.training.recipe import Recipe
 
+_BORROWED = "as a start; that model's card lists its data"
+
 
 @dataclass(frozen=True, kw_only=True)
 class CardSettings:
@@ -23,11 +25,11 @@ def card(name: str, config: Mapping[str, Any], recipe: Recipe) -> str:
     encoder = config["encoder"]
     sources = [Path(path).name for path in recipe.data.train]
     if recipe.data.init:
-        sources.append(f"the model {Path(recipe.data.init).name}, as a start")
+        sources.append(f"The model `{Path(recipe.data.init).name}`, {_BORROWED}")
     borrowed = []
     if source := recipe.data.encoder_source:
         start = Path(source).name
-        borrowed = [f"The encoder of `{start}`, as a start; that model's card lists its data"]
+        borrowed = [f"The encoder of `{start}`, {_BORROWED}"]
     dev = ", ".join(f"{metric} {score:.3f}" for metric, score in config["scores"].items())
     sections = {
         "Network": [

@@ -48,7 +48,7 @@ def read_groups(
                 group.labels += part.labels
                 group.lines += part.lines
         if not merged:
-            raise SeqmatchError("has no pairs", path=path)
+            raise SeqmatchError('has no pairs; head two columns "question" and "answer"', path=path)
         groups += merged.values()
     return groups
 

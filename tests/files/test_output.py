@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 from seqmatch.cli.terminal import grid, paint
 
-from seqmatch import SeqmatchError, jobs
+from seqmatch import AddressParser, SeqmatchError, jobs
 from seqmatch.files import flat, xlsx
 from seqmatch.files.cells import csv_line
 from seqmatch.files.jsonl import dumps
@@ -112,3 +112,15 @@ def test_the_flat_row_leads_with_the_recipient_and_loses_no_address():
     assert row["other_addresses"] == "superseded: 甲路1号 | sender: 乙路2号 李四"
     row = flat.flatten({"addresses": [old], "contacts": []})
     assert (row["address"], row["other_addresses"]) == (None, "superseded: 甲路1号")
+
+
+@pytest.mark.parametrize(
+    ("text", "check"),
+    [
+        ("寄到杭州市西湖区文三路90号", None),
+        ("寄到杭州市西湖区", "no street or building"),
+        ("一件寄杭州市西湖区文三路90号，另一件寄南京市玄武区中山路18号", "2 addresses"),
+    ],
+)
+def test_check_marks_what_cannot_go_on_one_label(text, check):
+    assert flat.flatten(AddressParser.load().read(text).to_dict())["check"] == check

@@ -73,3 +73,9 @@ def test_an_argument_that_did_not_decode_is_a_fault_and_no_text():
     undecoded = "杭州".encode("gbk").decode("utf-8", "surrogateescape")
     good, bad = text_records(["杭州", undecoded])
     assert good.error is None and "encoding" in bad.error
+
+
+def test_a_header_in_another_encoding_names_the_encoding(tmp_path):
+    (tmp_path / "a.csv").write_bytes("单号,留言\n1,上海\n".encode("gbk"))
+    with pytest.raises(SeqmatchError, match="line 1: not valid utf-8"):
+        read_records(tmp_path / "a.csv", column="留言", encoding="utf-8")

@@ -28,7 +28,16 @@ def test_plain_lines_keep_their_numbers_commas_and_bars(read):
 
 
 @pytest.mark.parametrize(
-    "header", ["question,answer", "Question,ANSWER", "问题,答案", "標準問題,回覆", "Q,A", "问,答"]
+    "header",
+    [
+        "question,answer",
+        "Question,ANSWER",
+        "问题,答案",
+        "標準問題,回覆",
+        "Q,A",
+        "问,答",
+        "买家提问,客服回复",
+    ],
 )
 @pytest.mark.parametrize("name", ["faq.csv", "faq.txt"])
 def test_headers(read, header, name):

@@ -65,7 +65,19 @@ def test_a_sheet_keeps_the_columns_of_both_files():
     assert (second["工单"], second["answer"]) == ("T2", "")
 
 
+@pytest.mark.parametrize("question", ["退货/换货怎么弄", "有S/M码吗？", "能用Node.js吗"])
+def test_a_slash_or_a_dot_does_not_make_a_question_a_file(question):
+    assert objects("match", question, "faq.csv")[0]["question"] == question
+
+
+def test_a_table_with_no_known_answer_column_says_so():
+    write("odd.csv", "问题,怎么说\n运费多少,满99元免运费。\n")
+    assert "--answer-column can name one of: 怎么说" in run("match", "运费", "odd.csv").stderr
+    assert not run("match", "运费", "odd.csv", "--answer-column", "怎么说").stderr
+
+
 def test_one_question_may_stand_for_the_file_but_a_missing_file_is_an_error():
+    Path("资料").mkdir()
     assert objects("match", "怎么退货", "faq.csv")[0]["answers"][0]["line"] == 2
     for name in ("问题.txt", "questions", "资料/问题"):
         assert "cannot read" in run("match", name, "faq.csv", code=1).stderr
