@@ -104,7 +104,10 @@ def main() -> None:
     """Run the command and end the process."""
     if not set(sys.argv[1:2]) & set(_MAKE_CYCLES):
         gc.set_threshold(100_000)  # start-up and bulk work make many objects and little garbage
-    sys.stdout = sys.stdout or io.TextIOWrapper(io.FileIO(os.devnull, "w"))  # if it was closed
+    sys.stdout, sys.stderr = (  # either may have been closed
+        stream or io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8", "replace")
+        for stream in (sys.stdout, sys.stderr)
+    )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     status: list[int] = []
@@ -118,7 +121,7 @@ def main() -> None:
 
 def _leave(status: list[int]) -> None:
     """Skip the interpreter's freeing of every module, which is a tenth of a short run."""
-    with suppress(OSError, AttributeError):
+    with suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()
         for code in status:

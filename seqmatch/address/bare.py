@@ -3,7 +3,6 @@
 import re
 
 from seqmatch.address.divisions import Resolver
-from seqmatch.text.normalize import HAN
 
 _NUMBER = r"[\d一二三四五六七八九十首a-z]"
 # Characters that messages are made of and addresses seldom hold.
@@ -12,7 +11,7 @@ _WORDS = (
 )
 # A comma or a space may stand only within a number.
 _PLAIN = re.compile(
-    rf"(?:{HAN}+|[a-z\d()#、+&/·.-]+|(?<=[\d号]),(?=\d)| (?=\d+ ?号)|(?<=\d) (?=号))++"
+    r"(?:[\u4e00-\u9fffa-z\d()#、+&/·.-]+|(?<=[\d号]),(?=\d)| (?=\d+ ?号)|(?<=\d) (?=号))++"
 )
 _MESSAGE = re.compile(
     rf"[{_WORDS}]|的(?<![层楼号]的)|[元块件](?<!单元|地块|软件)|至(?<![\d号]至)|发[往货票]"

@@ -41,6 +41,6 @@ def open_input(
     tabular = suffix(path) in tables.SUFFIXES
     if suffix(path) in jsonl.SUFFIXES or (named and not tabular and first.lstrip()[:1] == "{"):
         return Objects(jsonl.scan_objects(lines, path))
-    if tabular or any(column is not None for column in columns) or is_header(first):
+    if tabular or any(columns) or is_header(first):
         return tables.table_of(lines, path, header=header, expect=named or likely)
     return Lines((number, text.rstrip("\r\n"), fault) for number, text, fault in lines)

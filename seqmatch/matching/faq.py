@@ -161,7 +161,7 @@ def _layout(names: tuple[str, ...], question: str | None, answer: str | None) ->
 def _given(names: Sequence[str], column: str | None) -> int | None:
     if column is None:
         return None
-    if found := columns.given([*map(fold, names)], fold(column)):
+    if found := columns.given(names, column) or columns.given([*map(fold, names)], fold(column)):
         return found[0]
     raise SeqmatchError(f"no column is named {column!r}; there are {_listed(names)}")
 

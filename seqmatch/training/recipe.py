@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from seqmatch.errors import SeqmatchError
 from seqmatch.files.text import read_lines
+from seqmatch.runtime.folder import open_model
 from seqmatch.runtime.settings import check_range, updated
 
 S = TypeVar("S")
@@ -33,8 +34,9 @@ class DataSettings:
     def __post_init__(self) -> None:
         check_range(self, 0.001, 0.5, "dev_share")
         check_range(self, 0, 2**31, "extra_words")
-        if self.init and self.pretrained:
-            raise SeqmatchError("give init or pretrained, not both")
+        if self.encoder_source and (self.init or self.vectors):
+            other = "init" if self.init else "vectors"
+            raise SeqmatchError(f"give {other} or pretrained, not both")
 
     @property
     def encoder_source(self) -> str | None:
@@ -61,7 +63,7 @@ class Recipe:
                 )
         recipe = cls(tables, path)
         data, here = recipe.data, path.parent
-        models = {"init": data.init, "pretrained": data.pretrained}
+        models = {"init": data.init, "pretrained": data.encoder_source}
         return recipe.set(
             "data",
             train=[str(here / name) for name in data.train],
@@ -83,9 +85,11 @@ class Recipe:
         return self.section("data", DataSettings())
 
     def checkpoint(self, output: Path) -> Path:
-        """Where this run keeps its progress: the same place only for the same settings and data."""
+        """Where this run keeps its progress: one place for each mix of settings, data and start."""
         checksum = zlib.crc32(ascii(sorted(self.tables.items())).encode())
         for name in (*self.data.train, *self.data.dev):
             checksum = zlib.crc32(Path(name).read_bytes(), checksum)
+        if base := self.data.init or self.data.encoder_source:
+            checksum = zlib.crc32(open_model(base).fingerprint.encode(), checksum)
         output = output.resolve()
         return output.with_name(f".{output.name}.{checksum:08x}.checkpoint")

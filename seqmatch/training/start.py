@@ -24,6 +24,7 @@ S = TypeVar("S", TextSettings, EncoderSettings)
 
 _UNITS = "encoder.embedding.units.weight"
 _NGRAMS = "encoder.embedding.ngrams.weight"
+_CELLS = ("encoder.forwards.", "encoder.backwards.")
 _SHAPE = {
     "text": ("unit", "ngrams", "fold_digits"),
     "encoder": ("cell", "bidirectional", "layers", "dim", "ngram_dim", "hidden"),
@@ -54,6 +55,8 @@ class Start:
             known = len(saved[_UNITS]) - 1
             # A new unit starts as the unknown one, so the model first behaves as it did.
             with self.base.fitting():
+                if any(x.startswith(_CELLS) and state[x].shape != saved[x].shape for x in saved):
+                    raise ValueError("a cell has another size")
                 state[_UNITS].mul_(0.05).add_(saved[_UNITS][0])
                 state[_UNITS][: known + 1] = saved[_UNITS]
                 if _NGRAMS in saved:

@@ -145,3 +145,8 @@ def test_any_written_table_is_read_back(tmp_path_factory, rows):
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("question", "answer"), *rows])
     assert [(*entry.questions, entry.text) for entry in read_faq(path, encoding="utf-8")] == rows
+
+
+def test_a_columns_exact_name_beats_a_like_one(read):
+    (entry,) = read("faq.csv", "question,answer,Answer\n甲,一,二\n", answer_column="Answer")
+    assert entry.text == "二"

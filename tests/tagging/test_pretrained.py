@@ -1,5 +1,8 @@
 """Which encoder a new tagger starts from."""
 
+import json
+import shutil
+
 import pytest
 import torch
 
@@ -57,9 +60,28 @@ def test_a_model_that_starts_from_nothing_knows_only_its_corpus(recipe, tmp_path
     [
         (STILL.set("data", pretrained="answer").set("encoder", cell="gru"), "without --pretrained"),
         (STILL.set("data", pretrained="answer", init="address"), "not both"),
+        (STILL.set("data", pretrained="answer", vectors="a.vec"), "not both"),
         (STILL.set("data", pretrained="absent"), "no such model"),
     ],
 )
 def test_a_start_that_cannot_be_had_is_refused(recipe, message, tmp_path):
     with pytest.raises(SeqmatchError, match=message):
         train_tagger(recipe, tmp_path / "m")
+
+
+@pytest.mark.parametrize("start", ["init", "pretrained"])
+def test_a_start_whose_settings_do_not_fit_its_weights_is_refused(start, tmp_path):
+    manifest = shutil.copytree(open_model("address-screen").path, tmp_path / "s") / "model.json"
+    config = json.loads(manifest.read_bytes())
+    config["encoder"]["hidden"] //= 2
+    manifest.write_text(json.dumps(config))
+    with pytest.raises(SeqmatchError, match="does not fit"):
+        train_tagger(STILL.set("data", **{start: str(manifest.parent)}), tmp_path / "m")
+
+
+def test_a_changed_start_is_another_run(tmp_path):
+    recipe, places = STILL.set("data", pretrained=str(tmp_path / "s")), set()
+    for name in ("address-screen", "address-elements", "address-screen"):
+        shutil.copytree(open_model(name).path, tmp_path / "s", dirs_exist_ok=True)
+        places.add(recipe.checkpoint(tmp_path / "m"))
+    assert len(places) == 2
