@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import islice
 from os import PathLike
 
 from seqmatch.errors import SeqmatchError
@@ -17,6 +18,7 @@ ADDRESS_NEIGHBOURS = 12  # the nearest are often another unit's or another city'
 WITNESSES = 3  # a group's first members, all of which a newcomer must match
 
 _STRICT = 0.7  # a wrong merge loses a row, and near neighbours are the likeliest to deceive
+_NEIGHBOURHOOD = 300  # steps of a walk: about the texts that the matcher reads at once
 _FAR = 0.3  # neighbours that are no nearer than this are not worth MGSC's time
 
 _Pair = tuple[int, int]
@@ -86,8 +88,8 @@ class _Judge:
         self.scores: dict[_Pair, float] = {}
 
     def learn(self, pairs: Iterable[_Pair]) -> None:
-        # By second text, which the matcher reads once for all its pairs.
-        new = sorted({pair for pair in pairs if pair not in self.scores}, key=lambda p: p[::-1])
+        """Give pairs that share a text together: the matcher then reads it once."""
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self.scores]
         scores = self._matcher.score_many((self.texts[a], self.texts[b]) for a, b in new)
         self.scores.update(zip(new, scores, strict=True))
 
@@ -96,12 +98,28 @@ class _Judge:
         return all(self.scores.get(pair, 1) >= min_score for pair in pairs)
 
 
+def _by_neighbourhood(links: list[_Pair]) -> list[_Pair]:
+    """The links in the order of a walk along them, which keeps those of one cluster together."""
+    unseen: dict[int, list[_Pair]] = {}
+    for link in links:
+        for one in link:
+            unseen.setdefault(one, []).append(link)
+    ordered: list[_Pair] = []
+    for first in list(unseen):
+        near = [first]
+        for one in islice(near, _NEIGHBOURHOOD):  # which grows as it is read
+            own = unseen.pop(one, [])
+            ordered += own
+            near += [other for link in own for other in link if other in unseen]
+    return ordered
+
+
 def _merge(links: list[_Pair], judge: _Judge, min_score: float) -> list[list[int]]:
     """Join groups along their strongest links, where the witnesses agree.
 
     A round tries each group once, so that its pairs can be scored together.
     """
-    judge.learn(links)
+    judge.learn(_by_neighbourhood(links))
     links = [link for link in links if judge.scores[link] >= min_score]
     links.sort(key=lambda link: -judge.scores[link])
     first_of = list(range(len(judge.texts)))

@@ -171,19 +171,20 @@ class Matcher:
 
     def _probabilities(self, groups: list[tuple[str, list[str]]]) -> Scores:
         """[pairs, outputs] for each question with each of its candidates."""
-        questions = self.read_questions([question for question, _ in groups])
         sizes = [len(texts) for _, texts in groups]
-        everything = [text for _, texts in groups for text in texts]
-        distinct = {text: n for n, text in enumerate(dict.fromkeys(everything))}
-        i = np.arange(len(groups)).repeat(sizes)
-        j = np.array([distinct[text] for text in everything], np.int64)
-        shares = None
-        if self.relation == "answer" and max(sizes) > 1:
-            asked = questions.units.keys_by_text()
+        collective = self.relation == "answer" and max(sizes) > 1
+        asked = [question for question, _ in groups]
+        # A text is read once, unless a question needs its own rarities for each of its groups.
+        asked, i = (asked, np.arange(len(asked))) if collective else _distinct(asked)
+        others, j = _distinct([text for _, texts in groups for text in texts])
+        questions, shares = self.read_questions(asked), None
+        if collective:
             collections = (self.network.vocabulary.encode(texts) for _, texts in groups)
             rarities = (Rarity.count(units.keys, units.lengths) for units in collections)
-            shares = np.concatenate([r.shares(k) for r, k in zip(rarities, asked, strict=True)])
-        return probabilities(self.compare(questions, list(distinct), (i, j), self.relation, shares))
+            keys = questions.units.keys_by_text()
+            shares = np.concatenate([r.shares(k) for r, k in zip(rarities, keys, strict=True)])
+        pairs = i.repeat(sizes), j
+        return probabilities(self.compare(questions, others, pairs, self.relation, shares))
 
 
 def check_score(min_score: float) -> None:
@@ -197,6 +198,13 @@ def probabilities(logits: Floats) -> Scores:
     rivals = np.logaddexp.reduce(wide, axis=1, keepdims=True)
     result: Scores = np.exp(wide - (np.logaddexp(wide, 0) if wide.shape[1] == 1 else rivals))
     return result
+
+
+def _distinct(texts: list[str]) -> tuple[list[str], Ints]:
+    """Each text once, and where among those each given one is."""
+    places: dict[str, int] = {}
+    found = np.array([places.setdefault(text, len(places)) for text in texts], np.int64)
+    return list(places), found
 
 
 def _pair(item: tuple[str, str]) -> tuple[str, str]:
