@@ -46,9 +46,8 @@ def _jieba() -> Callable[[str], list[str]]:
     """jieba's Rust port, held to jieba 0.42's cuts, on which saved word models were trained."""
     from rjieba import cut
 
-    rare = re.compile(
-        "[\u3400-\u4dbf\u9fd6-\U0010ffff]"
-    )  # jieba leaves these alone; surrogates too
+    # jieba cuts out each rare character alone, and the port refuses surrogates.
+    rare = re.compile("[\u3400-\u4dbf\u9fd6-\U0010ffff]")
     joined = re.compile(r"[._-](?<=[a-z0-9].)[a-z0-9]")  # only the port keeps 3-201 whole
     part = re.compile(r"[a-z0-9]+(?:\.[0-9]+)?%?|.")
 

@@ -51,9 +51,8 @@ class Vocabulary:
             self._word_ids = {word: i for i, word in enumerate(units, 1)}
         else:
             codes = np.frombuffer("".join(units).encode("utf-32-le", "surrogatepass"), np.uint32)
-            self._char_ids = np.zeros(
-                codes.max(initial=0) + 2, np.int32
-            )  # the last is for any higher
+            # The last entry stands for every higher code point.
+            self._char_ids = np.zeros(codes.max(initial=0) + 2, np.int32)
             self._char_ids[codes] = np.arange(1, len(units) + 1)
 
     @classmethod

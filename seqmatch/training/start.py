@@ -100,9 +100,8 @@ def start(
     text, encoder = recipe.section("text", text), recipe.section("encoder", encoder)
     known = base.vocabulary() if base else None
     if known and not whole and len(known.ngrams) > text.max_ngrams:
-        known = Vocabulary(
-            text, known.units, known.ngrams[:0]
-        )  # the corpus's own keep their vectors
+        # Too many to keep, but those that the corpus has still get their vectors.
+        known = Vocabulary(text, known.units, known.ngrams[:0])
     vocabulary = Vocabulary.build(texts, text, bounds=bounds, base=known)
     vectors: dict[str, Floats] = {}
     if path := recipe.data.vectors:

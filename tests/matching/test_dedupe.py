@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from seqmatch import Matcher, SeqmatchError
 from seqmatch.matching.dedupe import dedupe
-from seqmatch.matching.merging import WITNESSES
 from seqmatch.matching.entries import canonical
+from seqmatch.matching.merging import WITNESSES
 from seqmatch.matching.neighbours import near_pairs
 
 MATCHER = Matcher.load("duplicate")
