@@ -1,6 +1,7 @@
 """Turn the span tagger's output and the phones into a message's items, with clean edges."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -60,7 +61,8 @@ def read_items(folded: str, spans: list[RawSpan], phones: list[Phone]) -> list[I
                     key=lambda s: s[1] - s[0],
                 )
             for a, b in _around(start, end, phones):
-                if (edges := _trimmed(folded, a, b)) and (kind == NAME or edges[1] - edges[0] > 1):
+                edges = _trimmed(folded, a, b, _EDGES if kind == NAME else _marks(folded[a:b]))
+                if edges and (kind == NAME or edges[1] - edges[0] > 1):
                     items.append(Item(*edges, kind, party, score))
     ends = {item.end for item in items} | {phone.end for phone in phones}
     for start, end, number in phones:
@@ -94,19 +96,26 @@ def _around(start: int, end: int, phones: list[Phone]) -> list[tuple[int, int]]:
     return [(a, b) for a, b in (*stretches, (start, end)) if a < b]
 
 
-def _trimmed(folded: str, start: int, end: int) -> tuple[int, int] | None:
+def _marks(address: str) -> str:
+    """What no address starts or ends with: also emoji and other symbols, which a nickname may."""
+    if address[0].isalnum() and address[-1].isalnum():
+        return _EDGES
+    return _EDGES + "".join(char for char in address if unicodedata.category(char) in ("So", "Sk"))
+
+
+def _trimmed(folded: str, start: int, end: int, marks: str) -> tuple[int, int] | None:
     """A span with no mark at its edges, no half of a pair of brackets, and no stray number."""
-    text = _NO_DOOR.sub("", folded[start:end]).rstrip(_EDGES + "([【")
+    text = _NO_DOOR.sub("", folded[start:end]).rstrip(marks + "([【")
     end = start + len(text)
-    start = end - len(text := text.lstrip(_EDGES + ")]】"))
+    start = end - len(text := text.lstrip(marks + ")]】"))
     for opening, closing in _CLOSING.items():
         unclosed = text.count(opening) - text.count(closing)
         if unclosed > 0 and folded.startswith(closing, end):
             return start, end + 1
         if unclosed > 0 and text[0] == opening:
-            return _trimmed(folded, start + 1, end)
+            return _trimmed(folded, start + 1, end, marks)
         if unclosed < 0 and text[-1] == closing:
-            return _trimmed(folded, start, end - 1)
+            return _trimmed(folded, start, end - 1, marks)
     return (start, end) if text else None
 
 

@@ -113,7 +113,8 @@ class Reader:
         for (at, text), (spans, sureness) in zip(short.items(), tagged, strict=True):
             if sureness >= _BARE_SURENESS and len(spans) == 1:
                 start, end, _, _ = spans[0]
-                if end - start == len(text.strip()) and (text[end - 1].isalnum() or _closed(text)):
+                whole = end - start == len(text.strip()) and text[start].isalnum()
+                if whole and (text[end - 1].isalnum() or _closed(text)):
                     items = self._parted(text, [Item(start, end, ADDRESS, "", sureness)])
                     readings[at] = Reading(items, 1, True)
         return readings

@@ -56,7 +56,7 @@ def doubts(address: Mapping[str, Any]) -> Iterator[str]:
     yield from address.get("conflicts", ())
     for former in address.get("former_names", ()):
         yield f"{former['name']} is now {' or '.join(former['now'])}"
-    if all(element["label"] in LEVELS for element in address["elements"]):
+    if all(element["label"] in (*LEVELS, "zone") for element in address["elements"]):
         yield "no street or building"
 
 

@@ -243,3 +243,10 @@ def test_every_piece_is_a_slice_of_the_input(parser, texts):
 def test_bad_input_is_refused(parser, call, reason):
     with pytest.raises(SeqmatchError, match=reason):
         call(parser)
+
+
+@pytest.mark.parametrize("emoji", ["👨‍👩‍👧", "😀😀", "❤️", "👍🏻", "★"])
+@pytest.mark.parametrize("form", ["{0}{1}", "{1}{0}", "寄到{1}{0}{1}，岑望舒 13500007712"])
+def test_emoji_are_no_part_of_an_address(parser, emoji, form):
+    address = "上海市杨浦区政立路477号"
+    assert [found.text for found in parser.parse(form.format(address, emoji))] == [address]

@@ -119,6 +119,7 @@ def test_the_flat_row_leads_with_the_recipient_and_loses_no_address():
     [
         ("寄到杭州市西湖区文三路90号", None),
         ("寄到杭州市西湖区", "no street or building"),
+        ("寄到合肥高新区", "no street or building"),
         ("一件寄杭州市西湖区文三路90号，另一件寄南京市玄武区中山路18号", "2 addresses"),
     ],
 )
