@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scripts.answer import edits, opposites, sources
+from scripts.answer import chats, edits, opposites, sources
 from scripts.answer.opposites import COMPATIBLE, DIFFERENT, OPPOSITE, OTHER, SAME, Contrast, Kind
 from scripts.answer.sources import Judged
 from seqmatch.text.units import Floats
@@ -50,10 +50,10 @@ def wordings(rng: random.Random) -> Iterator[Contrast]:
                 kinds = {rng.choice(entry.questions): (0.9, 0.0) for _ in range(2)}
                 others = [rng.choice(x.questions) for x in rng.sample(near, min(2, len(near)))]
                 yield Contrast(question, {**kinds, **dict.fromkeys(others, DIFFERENT)})
-    for intents in sources.intents().values():
+    for intents in chats.intents().values():
         for intent in intents:
-            for question in intent.questions:
-                mates = rng.sample(intent.questions, min(4, len(intent.questions)))
+            for question in rng.sample(intent.questions, min(24, len(intent.questions))):
+                mates = rng.sample(intent.questions, min(3, len(intent.questions)))
                 loose: dict[str, Kind] = {
                     x: COMPATIBLE for x in mates if not edits.contradicts(question, x)
                 }
@@ -105,7 +105,7 @@ def training(
     # Each source, with the share of its groups without a contradiction that also teach that.
     found = {
         "opposites": (opposites.generated(size(11_000), rng, dev=False), 1.0),
-        "written-pairs": (written_pairs(rng, dev=False), 0.4),
+        "written-pairs": (written_pairs(rng, dev=False), 0.7),
         "wordings": (wordings(rng), 0.7),
         "edited": ([x for x in changed if OPPOSITE in x.candidates.values()][: size(9_000)], 1.0),
         "reworded": ([x for x in changed[::-1] if len(x.candidates) > 2][: size(6_000)], 0.1),

@@ -146,14 +146,7 @@ def written_sets(folder: str) -> Iterator[tuple[list[str], list[str]]]:
                 yield same, others
 
 
-@cache
-def intents() -> dict[str, list[Intent]]:
-    """Model-written chat messages by purpose. An intent's answer is its name."""
-    paths = sorted((ROOT / "corpora" / "intents").glob("*.txt"))
-    return {path.stem: _written_faq(path) for path in paths}
-
-
-def _written_faq(path: Path) -> list[Intent]:
+def written_faq(path: Path) -> list[Intent]:
     return [
         Intent(wordings, answer, group)
         for group, block in enumerate(path.read_text("utf-8").split("\n\n"))
@@ -233,7 +226,7 @@ def faqs() -> dict[str, list[Intent]]:
         tidy = {_plain(q)[:200]: _plain(a) for q, a in pairs}
         found[source] = [Intent((q,), a) for q, a in tidy.items() if allowed(q) and allowed(a)]
     for path in sorted((ROOT / "corpora" / "faq").glob("*.txt")):
-        found[path.stem] = _written_faq(path)
+        found[path.stem] = written_faq(path)
     return found
 
 

@@ -1,8 +1,7 @@
-"""Build `answer`: tune a teacher, encode texts, distil the reader, then train it with MGSC."""
+"""Build `answer`: tune a teacher, encode texts, then distil the reader while MGSC learns."""
 
 import os
 import random
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.network import unit_length
 from seqmatch.training.distillation.targets import reduced
 from seqmatch.training.distillation.teacher import Teacher
-from seqmatch.training.recipe import Recipe
 
 NEEDS: tuple[str, ...] = ()
 
@@ -27,7 +25,6 @@ def tune_teacher(build: Build) -> None:
     scores = teacher.tune(build.folder / "teacher", build.scale)
     build.notes["teacher"] = {
         "name": teacher.BERT,
-        "layers": teacher.LAYERS,
         "tuned_layers": teacher.TUNED,
         "scores": scores,
     }
@@ -59,14 +56,6 @@ def encode_texts(build: Build) -> None:
     build.notes["teachers"] = {"general": MINILM, "weights": {x: _WEIGHTS[x] for x in vectors}}
 
 
-def distil_reader(build: Build) -> None:
-    """The layers that make the vector are new, so they learn first, while the rest stands still."""
-    if start := build.start():
-        recipe = _recipe(build, start).set("training", epochs=6, learning_rate=0.004)
-        recipe = recipe.set("encoder", dropout=0.0, unit_dropout=0.03, ngram_dropout=0.1)
-        build.train("matcher", recipe, build.folder / "reader")
-
-
 def write_pairs(build: Build) -> None:
     start = build.start()
     vectors = reduced(np.load(build.folder / "vectors.npy").astype(np.float32), 128)
@@ -75,8 +64,10 @@ def write_pairs(build: Build) -> None:
 
 
 def train(build: Build) -> None:
-    recipe = _recipe(build, build.folder / "reader" if build.warm_start else None)
-    if not build.warm_start:
+    recipe = build.recipe()
+    if start := build.start():
+        recipe = recipe.set("data", init=str(start))
+    else:
         recipe = recipe.set("training", epochs=12, learning_rate=0.003)
         recipe = recipe.set("text", min_count=2, max_ngrams=130_000)
     # The teacher's texts again, with the most useful ones repeated.
@@ -91,15 +82,6 @@ def train(build: Build) -> None:
     build.train("matcher", recipe.set("data", **files))
 
 
-def _recipe(build: Build, start: Path | None) -> Recipe:
-    return build.recipe().set(
-        "data",
-        init=start and str(start),
-        teacher=str(build.folder / "vectors.npy"),
-        texts=[str(build.folder / "texts.txt")],
-    )
-
-
 def _texts(build: Build) -> list[str]:
     return (build.folder / "texts.txt").read_text("utf-8").splitlines()
 
@@ -108,7 +90,6 @@ STEPS: tuple[Step, ...] = (
     tune_teacher,
     gather_texts,
     encode_texts,
-    distil_reader,
     write_pairs,
     train,
     fit_search,

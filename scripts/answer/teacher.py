@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer
 
-from scripts.answer import sources
+from scripts.answer import chats, sources
 from scripts.answer.sources import Intent
 from scripts.build.context import progress
 from seqmatch.text.normalize import bare, fold
@@ -19,10 +19,11 @@ from seqmatch.training.loop import TrainingSettings, fit
 
 # A name on the Hugging Face hub, or a folder.
 BERT = os.environ.get("BERT", "google-bert/bert-base-chinese")
-LAYERS, TUNED = 8, 5  # eight layers label half as much text again as twelve in the same time
+TUNED = 6  # the top layers
 _BATCH = 90  # texts
 _ROW = 64  # tokens in a row of packed texts
 _SHARPNESS = 16.0
+_SHOP_PASSES = 56
 
 Batch = list[Sequence[str]]  # sets of texts that mean the same; a set of one is only a negative
 
@@ -32,7 +33,7 @@ class Tuning:
         self.train, self.dev = batches, dev
         self.tokenizer = AutoTokenizer.from_pretrained(BERT)
         self.network = AutoModel.from_pretrained(
-            BERT, num_hidden_layers=LAYERS, hidden_dropout_prob=0, attention_probs_dropout_prob=0
+            BERT, hidden_dropout_prob=0, attention_probs_dropout_prob=0
         )
         self.network.requires_grad_(False).encoder.layer[-TUNED:].requires_grad_(True)
 
@@ -103,16 +104,19 @@ def _batches(rng: random.Random) -> Iterator[Batch]:
         elif name in ("insurance-zhidao", "csds-summaries", "webqa"):
             chosen = rng.sample(intents, 400)
             yield from _batched([[[x.questions[0][:40], x.answer[:56]]] for x in chosen])
-    chat = sources.intents()
+    chat = chats.intents()
     shop = [x for name in chat if name.startswith(("shop", "chat")) for x in chat[name]]
-    for intents, passes in [(shop, 16), *((x, 5) for x in chat.values() if x[0] not in shop)]:
-        for turn in range(passes):
+    for intents in (x for x in chat.values() if x[0] not in shop):
+        for turn in range(5):
             order = rng.sample(intents, len(intents)) if turn % 2 else intents
             yield from _faq_batches(order, 3, rng)
-    written = [*sources.written_sets("pairs")]
+    for turn in range(_SHOP_PASSES):
+        # A purpose with few messages sits some passes out, so that they are not learnt by heart.
+        order = [x for x in shop if rng.random() < len(x.questions) / _SHOP_PASSES]
+        yield from _faq_batches(rng.sample(order, len(order)) if turn % 2 else order, 3, rng)
     blocks: list[Batch] = [
-        [rng.sample(same, min(2, len(same))), *([x] for x in rng.sample(others, bool(others)))]
-        for same, others in written
+        [rng.sample(same, min(2, len(same))), *([x] for x in others[:2])]
+        for same, others in sources.written_sets("pairs")
     ]
     yield from _batched(rng.sample(blocks, len(blocks)))
     labelled = [*sources.question_pairs()]
@@ -136,7 +140,7 @@ def tune(output: Path, scale: float) -> dict[str, float]:
     print(f"  {len(batches)} batches", flush=True)
     torch.manual_seed(0)
     task = Tuning(batches, dev[: len(batches)])
-    settings = TrainingSettings(epochs=1, learning_rate=1.2e-4, averaging=0.95, minutes=19)
+    settings = TrainingSettings(epochs=1, learning_rate=1.2e-4, averaging=0.95, minutes=28)
     scores = fit(task, settings, None, progress()).scores
     task.network.to(torch.bfloat16).save_pretrained(output)
     task.tokenizer.save_pretrained(output)

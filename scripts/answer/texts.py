@@ -6,38 +6,13 @@ import re
 from collections.abc import Iterator
 
 from scripts import public
-from scripts.answer import sources
+from scripts.answer import chats, sources
 from scripts.public import objects, tsv
 from seqmatch.text.normalize import HAN, bare, fold
 
-_FILLS = {
-    "数字": ("1", "2", "3", "7", "15", "24", "48", "100"),
-    "金额": ("20元", "99", "158元"),
-    "日期": ("5号", "3月8日", "昨天"),
-    "时间": ("10点", "18:30"),
-    "地址": ("市区", "建设路"),
-    "站点": ("城东站",),
-}
 
-
-def _jddc(rng: random.Random) -> Iterator[str]:
-    turns = [row[-1] for row in tsv("jddc", "chat_0.1per.txt") if row[2] == "0"]
-    for name in ("train.enc", "test.enc"):
-        turns += re.split("[,\n]", public.text("jddc", name))
-    for turn in turns:
-        turn = re.sub(r"#E-\w+\[数字x\]|\[\w+_\d+\]|https?:\S+", "", turn)
-        turn = re.sub(r"\[(\w+)x\]", lambda found: rng.choice(_FILLS.get(found[1], ("",))), turn)
-        if "咨询订单号" not in turn:
-            yield turn
-
-
-def _taobao() -> Iterator[str]:
-    rows = tsv("taobao-ecd", "dev.txt") + tsv("taobao-ecd", "test.txt")
-    return (turn.replace(" ", "") for row in rows for turn in row[1:])
-
-
-def _written() -> Iterator[str]:
-    entries = [*sources.intents().values(), *sources.training_faqs().values()]
+def _tuned_on() -> Iterator[str]:
+    entries = [*chats.intents().values(), *sources.training_faqs().values()]
     for entry in (x for each in entries for x in each if x.group >= 0):
         yield from (*entry.questions, entry.answer)
     for folder in ("pairs", "words"):
@@ -49,7 +24,7 @@ def _clauses(texts: list[str]) -> list[str]:
     return [part for text in texts for part in re.split("[，,。！!；;]", text) if len(part) > 4]
 
 
-def _kinds(rng: random.Random) -> dict[str, tuple[list[str], int, int]]:
+def _kinds() -> dict[str, tuple[list[str], int, int]]:
     """For each source: its texts, how many to take, and the most characters in one."""
     labelled = [*sources.labelled()]
     faqs = sources.training_faqs()
@@ -70,9 +45,9 @@ def _kinds(rng: random.Random) -> dict[str, tuple[list[str], int, int]]:
     reading = [x for name in ("cmrc2018", "drcd", "dureader") for x in pairs_of(name, both=False)]
     answers = [x.answer[:100] for name in public_faqs for x in faqs[name]]
     return {
-        "written": ([*_written()], 80_000, 60),
-        "jddc": ([*_jddc(rng)], 30_000, 36),
-        "taobao-ecd": ([*_taobao()], 42_000, 32),
+        "written or labelled": ([*_tuned_on()], 90_000, 60),
+        "jddc": ([*chats.jddc()], 26_000, 36),
+        "taobao-ecd": ([*chats.taobao()], 38_000, 32),
         "bq": (pairs_of("bq"), 12_000, 30),
         "faq questions": ([x.questions[0] for e in public_faqs.values() for x in e], 14_000, 36),
         "insurance answers": ([x.answer[:100] for x in faqs["insurance-zhidao"]], 3_000, 100),
@@ -96,16 +71,16 @@ def _kinds(rng: random.Random) -> dict[str, tuple[list[str], int, int]]:
 
 def repeats(texts: list[str]) -> list[int]:
     """How often an epoch reads each text. The teacher is surest of those that it was tuned on."""
-    times = dict.fromkeys(map(bare, _written()), 5)
-    for intent in (x for each in sources.intents().values() for x in each):
-        times |= dict.fromkeys(map(bare, (*intent.questions, intent.answer)), 24)
+    times = dict.fromkeys(map(bare, _tuned_on()), 5)
+    for intent in (x for each in chats.intents().values() for x in each):
+        times |= dict.fromkeys(map(bare, (*intent.questions, intent.answer)), 10)
     return [times.get(bare(text), 2 + (len(text) < 16)) for text in texts]
 
 
 def gather(scale: float, rng: random.Random) -> list[str]:
     """Distinct texts in random order, with none from a test set or an academic set."""
     found: dict[str, str] = {}
-    for name, (texts, count, longest) in _kinds(rng).items():
+    for name, (texts, count, longest) in _kinds().items():
         tidy = {bare(x): x for text in texts if len(x := " ".join(fold(text).split())) <= longest}
         usable = [
             key

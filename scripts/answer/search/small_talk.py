@@ -4,9 +4,10 @@ import random
 
 import numpy as np
 
+from scripts.answer.chats import intents
 from scripts.answer.search.noise import asides
 from scripts.answer.search.sets import bank_questions
-from scripts.answer.sources import allowed, faqs, intents
+from scripts.answer.sources import allowed, faqs
 from scripts.public import tsv
 from seqmatch.matching.matcher import Matcher
 from seqmatch.matching.search.messages import clauses
