@@ -25,6 +25,8 @@ MAX_BACKLOG = 4_000_000  # all large requests together
 
 _SMALL = 600
 _SLICE = 8_000
+_QUIET_TURNS = 2  # of the loop: a request takes that many from its socket to the queue
+_GATHERED = 64  # requests, past which a larger batch gains little
 
 Outcome = str | HttpError  # an item's result as JSON, or why it has none
 
@@ -86,9 +88,18 @@ class Scheduler:
     def _in_loop(self, job: Job, items: list[Any], cost: int) -> asyncio.Future[list[Outcome]]:
         loop = asyncio.get_running_loop()
         if not self._small:
-            loop.call_soon(self._run_small)
+            loop.call_soon(self._gather, 0, 0)
         self._small.append(_Waiting(job, items, cost, future := loop.create_future()))
         return future
+
+    def _gather(self, seen: int, quiet: int) -> None:
+        """Let the loop turn while more small requests come in, so that they share a call."""
+        waiting = len(self._small)
+        quiet = quiet + 1 if waiting == seen else 0
+        if quiet == _QUIET_TURNS or waiting >= _GATHERED:
+            self._run_small()
+        else:
+            asyncio.get_running_loop().call_soon(self._gather, waiting, quiet)
 
     def _run_small(self) -> None:
         """Run one slice's worth of the small requests, then let the loop serve its sockets."""
@@ -100,7 +111,7 @@ class Scheduler:
                 groups.setdefault(waiting.job.key, []).append(waiting)
                 total += waiting.cost
         if self._small:
-            asyncio.get_running_loop().call_soon(self._run_small)
+            asyncio.get_running_loop().call_soon(self._gather, 0, 0)
         for group in groups.values():
             items = [item for waiting in group for item in waiting.items]
             outcomes = iter(_outcomes(group[0].job, items))
