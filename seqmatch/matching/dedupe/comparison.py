@@ -1,14 +1,14 @@
 """How `dedupe` compares texts. `registry` names the subclass for another kind of text."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from seqmatch.errors import SeqmatchError
-from seqmatch.matching.dedupe.scoring import duplicate_scores
+from seqmatch.matching.dedupe.scoring import DuplicateScorer
 from seqmatch.matching.matcher import Matcher, check_score
 from seqmatch.matching.network import unit_length
 from seqmatch.matching.rarity import Rarity, terms_of
@@ -53,6 +53,9 @@ class Comparison:
         if min_score is not None:
             check_score(min_score)
             self.thresholds = replace(own, min_score=min_score)
+        self._scorer, limits = None, self.thresholds
+        if self.matcher.relation == "duplicate" and not self.matcher.settings.classes:
+            self._scorer = DuplicateScorer(self.matcher, limits.min_score, limits.max_contradiction)
 
     def default_thresholds(self) -> Thresholds:
         folder, settings = self.matcher.folder, self.matcher.settings
@@ -76,11 +79,17 @@ class Comparison:
         """Whether items with these facts may be in one group, whatever their score."""
         return bool(a <= b or b <= a)
 
+    def size(self, item: Any) -> int:
+        """The characters that `expect` holds in memory for an item."""
+        return len(item) if self._scorer else 0
+
+    def expect(self, items: Iterable[Any]) -> None:
+        """Prepare to score pairs that are mostly among `items`."""
+        if self._scorer:
+            self._scorer.keep(items)
+
     def scores(self, pairs: Sequence[tuple[Any, Any]]) -> Sequence[float]:
-        if self.matcher.relation != "duplicate" or self.matcher.settings.classes:
-            return [*self.matcher.score_many(pairs)]
-        limits = self.thresholds
-        return duplicate_scores(self.matcher, pairs, limits.min_score, limits.max_contradiction)
+        return self._scorer.scores(pairs) if self._scorer else [*self.matcher.score_many(pairs)]
 
     def vectors(self, items: Sequence[Any]) -> Floats:
         """Unit-length vectors, in which the likely duplicates of an item are near it."""

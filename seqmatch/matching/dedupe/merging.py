@@ -1,13 +1,14 @@
 """Join texts into groups along the links between near neighbours, without chaining."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from seqmatch.matching.dedupe.comparison import Comparison
 
 WITNESSES = 3  # a group's first members, all of which a new member must match
-_NEIGHBOURHOOD = 300  # steps of a walk: about the texts that the matcher reads at once
+_PART = 50_000  # characters, whose states take about 100 MB
+_NEIGHBOURHOOD = 1000  # steps of a walk
 _WAVES = 4
 
 _Pair = tuple[int, int]
@@ -21,21 +22,32 @@ def merge(
     Gives each group's members, with their scores against its first. Links are scored in waves:
     once groups have formed, most links within and between them need no score.
     """
-    min_score = comparison.thresholds.min_score
-    groups = _Groups(items, comparison, min_score)
-    scores = groups.scores
-    size = len(links) // _WAVES + 1
-    for at in range(0, len(links), size):
-        wave = groups.open_links(links[at : at + size])
-        groups.score(_by_neighbourhood(wave))
-        wave = [link for link in wave if scores[link] >= min_score]
-        wave.sort(key=lambda link: -scores[link])
-        while wave:
-            wave = groups.try_links(wave)
+    groups = _Groups(items, comparison, comparison.thresholds.min_score)
+    for part in _parts(links, [*map(comparison.size, items)]):
+        comparison.expect(items[one] for link in part for one in link)
+        size = len(part) // _WAVES + 1
+        for at in range(0, len(part), size):
+            groups.join(part[at : at + size])
     return [
-        {one: 1.0 if one == first else scores[first, one] for one in members}
+        {one: 1.0 if one == first else groups.scores[first, one] for one in members}
         for first, members in groups.members.items()
     ]
+
+
+def _parts(links: list[_Pair], sizes: list[int]) -> Iterator[list[_Pair]]:
+    """The links by neighbourhood, in parts whose items fit in memory. Each is nearest first."""
+    rank = {link: at for at, link in enumerate(links)}
+    part: list[_Pair] = []
+    held: set[int] = set()
+    size = 0
+    for link in dict.fromkeys(_by_neighbourhood(links)):
+        part.append(link)
+        size += sum(sizes[one] for one in link if one not in held)
+        held.update(link)
+        if size >= _PART:
+            yield sorted(part, key=rank.__getitem__)
+            part, held, size = [], set(), 0
+    yield sorted(part, key=rank.__getitem__)
 
 
 def _by_neighbourhood(links: list[_Pair]) -> list[_Pair]:
@@ -65,13 +77,21 @@ class _Groups:
         self._facts: dict[int, set[Any]] = {}  # the distinct facts of a group's members
         self._refused: set[_Pair] = set()
 
-    def score(self, pairs: Iterable[_Pair]) -> None:
-        """Score each pair once. The matcher reads a text once for the pairs that are together."""
+    def join(self, links: list[_Pair]) -> None:
+        links = self._open_links(links)
+        self._score(links)
+        links = [link for link in links if self.scores[link] >= self._min_score]
+        links.sort(key=lambda link: -self.scores[link])
+        while links:
+            links = self._try_links(links)
+
+    def _score(self, pairs: Iterable[_Pair]) -> None:
+        """Score each pair once."""
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self.scores]
         scores = self._comparison.scores([(self._items[a], self._items[b]) for a, b in new])
         self.scores.update(zip(new, scores, strict=True))
 
-    def open_links(self, links: Iterable[_Pair]) -> list[_Pair]:
+    def _open_links(self, links: Iterable[_Pair]) -> list[_Pair]:
         """One link for each two groups that may yet join."""
         found: dict[_Pair, _Pair] = {}
         for link in links:
@@ -83,7 +103,7 @@ class _Groups:
             if self._compatible(*ends) and self._may_pass(self._trial(*ends))
         ]
 
-    def try_links(self, links: list[_Pair]) -> list[_Pair]:
+    def _try_links(self, links: list[_Pair]) -> list[_Pair]:
         """Try each group once, so that the pairs can be scored together. Gives the links left."""
         busy: set[int] = set()
         trials: dict[_Pair, list[_Pair]] = {}
@@ -99,7 +119,7 @@ class _Groups:
         # Most trials fail, and one bad pair settles that: score a few before the rest.
         for count in (1, 3, None):
             open_trials = filter(self._may_pass, trials.values())
-            self.score([pair for pairs in open_trials for pair in pairs[:count]])
+            self._score([pair for pairs in open_trials for pair in pairs[:count]])
         for (a, b), pairs in trials.items():
             if self._may_pass(pairs):
                 for one in self.members[b]:
