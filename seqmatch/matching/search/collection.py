@@ -52,7 +52,7 @@ class Collection:
         )
         if not len(texts) == len(encoded.codes) == encoded.lexicon.rarity.size:
             raise SeqmatchError("the index does not fit its entries; build it again")
-        self.rarity, self._vectors = encoded.lexicon.rarity, Vectors(encoded.codes)
+        self.rarity, self.vectors = encoded.lexicon.rarity, Vectors(encoded.codes)
         worded = topics.is_wording
         self.wordings = Readings(texts, worded.nonzero()[0], matcher.read_questions)
         self.passages = Readings(texts, (~worded).nonzero()[0], matcher.read_answers)
@@ -94,12 +94,12 @@ class Collection:
         worth = _TERMS * np.sqrt(self.encoded.lexicon.cover(keys, _COMMON))
         rows = np.arange(len(worth))
         if len(worth) > (rescored := max(_RESCORED, count)):
-            rough = self._vectors.rough_cosines(vector) + worth
+            rough = self.vectors.rough_cosines(vector) + worth
             rows = np.sort(rough.argpartition(-rescored)[-rescored:])
-        return rows[highest(self._vectors.take(rows) @ vector + worth[rows], count)]
+        return rows[highest(self.vectors.take(rows) @ vector + worth[rows], count)]
 
     def _ridge(self, rows: Ints, lexicon: Lexicon) -> Ridge:
-        return Ridge(self.topics, rows, self._vectors.take(rows), lexicon, self.rarity)
+        return Ridge(self.topics, rows, self.vectors.take(rows), lexicon, self.rarity)
 
 
 def highest(values: Floats, count: int) -> Ints:

@@ -16,6 +16,7 @@ from seqmatch.text.units import Floats, Ints, Units
 _CLAUSES = 6  # of a long message, the longest are searched by themselves
 _SHORTEST = 3  # characters of such a clause
 _LEEWAY = 0.15  # of chances of small talk, within which two clauses count alike
+_OFF_SUBJECT = 8.0  # what a cosine with the FAQ is worth, as a logit of small talk
 _MARKS = ",;!?。~…\n\t "
 _ALSO = "(?:还有|另外|以及|顺便|再问)"
 _SEVERAL = re.compile(rf".{{4}}{_ALSO}.{{4}}|[?吗].{{4,}}[?吗]")  # signs of a second question
@@ -65,7 +66,7 @@ def questions_of(messages: Sequence[str], collection: Collection, weights: Weigh
     texts, owners = [], [*range(len(messages))]
     if said := [_OPENING.sub("", part.strip(_MARKS)) for found in parts for part in found]:
         pieces, chosen, first = read(said), [], 0
-        asides = weights.asides(pieces.text_vectors()).tolist()
+        asides = _asides(pieces.text_vectors(), parts, collection, weights).tolist()
         for owner, found in enumerate(parts):
             places = range(first, first + len(found))
             # If all the clauses look like small talk, those that look least so are the question.
@@ -86,6 +87,20 @@ def questions_of(messages: Sequence[str], collection: Collection, weights: Weigh
     vectors = reading.text_vectors()
     found_asides = weights.asides(vectors)
     return Questions(cores + texts, np.array(owners), reading, vectors, found_asides, len(cores))
+
+
+def _asides(
+    vectors: Floats, parts: list[list[str]], collection: Collection, weights: Weights
+) -> Floats:
+    """The chance that each clause of `parts` is small talk.
+
+    Small talk can be on any subject. So the chance rises as a clause lies further from the FAQ
+    than its message's nearest clause. It never falls, or a greeting might get the answer.
+    """
+    nearness = collection.vectors.nearness(vectors)
+    counts = np.array([len(found) for found in parts if found])
+    nearest = np.maximum.reduceat(nearness, counts.cumsum() - counts).repeat(counts)
+    return weights.asides(vectors, _OFF_SUBJECT * (nearest - nearness))
 
 
 def _joined(first: Reading, second: Reading, chosen: Ints) -> Reading:

@@ -50,6 +50,15 @@ class Vectors:
         cosines: Floats = np.pi / 2 - differing * np.float32(np.pi / len(vector))
         return cosines
 
+    def nearness(self, vectors: Floats) -> Floats:
+        """Each vector's highest cosine with a text. In a large FAQ, with a sample of them."""
+        highest: Floats = (vectors @ self._sample.T).max(axis=1, initial=0)
+        return highest
+
+    @cached_property
+    def _sample(self) -> Floats:
+        return self.take(np.arange(0, len(self.codes), len(self.codes) // _BLOCK + 1))
+
     @cached_property
     def _signs(self) -> NDArray[np.uint64]:
         """[words, texts]. About the mean, since what all texts share tells none apart."""

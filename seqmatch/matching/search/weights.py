@@ -74,11 +74,11 @@ class Weights:
             table["small talk"] = {"threshold": self.aside_threshold, "weights": probe}
         return table
 
-    def asides(self, vectors: Floats) -> Floats:
-        """The chance that each text is small talk."""
+    def asides(self, vectors: Floats, suspicion: Floats | float = 0.0) -> Floats:
+        """The chance that each text is small talk. `suspicion` is added to its logit."""
         if self.small_talk is None:
             return np.zeros(len(vectors), np.float32)
-        return sigmoid(vectors @ self.small_talk[:-1] + self.small_talk[-1])
+        return sigmoid(vectors @ self.small_talk[:-1] + self.small_talk[-1] + suspicion)
 
 
 def logits(features: Floats, context: Floats, weights: Floats) -> Floats:

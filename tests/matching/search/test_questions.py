@@ -29,6 +29,7 @@ def answered(index, message):
         "收货地址想改一下 https://shop.example.com/order?id=5531&tab=2",
         "你好呀，今天忙了一整天，收货地址想改一下，辛苦啦",
         "收货地址想改一下。我家狗最近掉毛特别厉害",
+        "阳台那盆月季总算开了，收货地址想改一下",
         "收货地直想改一下",
         "shouhuo dizhi想改一下",
     ],
@@ -48,6 +49,12 @@ def test_a_short_question_survives_a_slip(message):
 )
 def test_two_questions_get_both_answers(message):
     assert sorted(answered(INDEX, message)) == ["怎么换货", "怎么查物流"]
+
+
+def test_a_greeting_is_not_taken_for_a_question_that_the_faq_lacks():
+    index = Index.build({**SHOP, "你好": "您好，请讲。"}, MATCHER)
+    assert answered(index, "你好") == ["你好"]
+    assert answered(index, "你好，保修期是几年") == []
 
 
 def test_another_question_in_the_same_words_gets_no_answer():
