@@ -8,6 +8,7 @@ from seqmatch.address.flags import Flag
 from seqmatch.address.gazetteer.keys import Division as Division
 from seqmatch.address.gazetteer.keys import Place as Place
 from seqmatch.schema import Result
+from seqmatch.text import ocr
 from seqmatch.text.normalize import HAN, INVISIBLE, fold
 
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，：；！？"}
@@ -17,12 +18,11 @@ _BLANK = re.compile(r"[\s\x00-\x1f]+")
 _IDLE_SPACE = re.compile(r" (?![!-'*-~])|(?<![!-'*-~]) ")
 _EDGE = " ,，、;；"
 _LEFT_OVER = re.compile(f"^[-/]+(?={HAN})|(?<=，)，+")  # the marks around a name that was cut
-# The letters that OCR reads for 0 and 1, and a number that is dictated digit by digit.
-_MISREAD = re.compile(
-    r"(?<=\d)[Ool]+(?=\d+[号室栋幢弄])|(?<=\d)[Oo]+(?=[号室弄])|(?<![A-Za-z\d])l(?=\d*[号室栋幢弄]|\d楼)"
-    "|(?=[零一二三四五六七八九]*幺)[零一二三四五六七八九幺]{3,}"
+# A number that is dictated digit by digit.
+_DICTATED = re.compile(
+    "(?=[零一二三四五六七八九]*幺)[零一二三四五六七八九幺]{3,}"
 )
-_DIGITS = str.maketrans("Ool零一二三四五六七八九幺", "00101234567891")
+_DIGITS = str.maketrans("零一二三四五六七八九幺", "01234567891")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,5 +112,5 @@ def _tidy(text: str) -> str:
         text = _BLANK.sub(" ", "".join(char for char in text if fold(char) != INVISIBLE))
     if _UNTIDY.search(text):
         text = _IDLE_SPACE.sub("", _BLANK.sub(" ", text).translate(_WIDE))
-    text = _MISREAD.sub(lambda match: match[0].translate(_DIGITS), text)
+    text = _DICTATED.sub(lambda match: match[0].translate(_DIGITS), ocr.with_digits(text))
     return _LEFT_OVER.sub("", text.strip(_EDGE))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from seqmatch.address.divisions.results import Resolution
 from seqmatch.address.extract.items import MORE, Item
 from seqmatch.tagging.results import RawSpan
+from seqmatch.text import ocr
 from seqmatch.text.normalize import INVISIBLE
 
 if TYPE_CHECKING:
@@ -21,12 +22,7 @@ _NEXT_ENTRY = re.compile(r"[\n;] ?\(?\d{1,2}[.、)]|[①-⑳]|另一|第[二三]
 _FIELD = re.compile("详|地区|省市|门牌")
 _APART = 120  # characters between two parts, at most
 _BREAK = re.compile(r"[\n\r。…]+")
-# OCR reads 0 as O and 1 as l. A floor may really be L1.
-_MISREAD = re.compile(
-    r"(?<![A-Za-z])(?:[Ool]{1,2}\d(?![层楼fF])|\d+(?:[Ool]|I\d))[\dOolI]*(?![A-Za-z])(?<![Oo]2[Oo])"
-)
 _UNCLEAN = re.compile(r"[\n\r。…OolI]")
-_AS_DIGITS = str.maketrans("OolI", "0011")
 
 
 def cleaned(text: str) -> str:
@@ -38,7 +34,7 @@ def cleaned(text: str) -> str:
 
     if not _UNCLEAN.search(text):
         return text
-    return _MISREAD.sub(lambda found: found[0].translate(_AS_DIGITS), _BREAK.sub(blank, text))
+    return ocr.with_digits(_BREAK.sub(blank, text))
 
 
 class Draft(NamedTuple):
