@@ -114,6 +114,7 @@ def _draw(sheet: ShippingSheet) -> list[Line]:
 
 def _summary(sheet: ShippingSheet) -> str:
     doubtful = [row[SOURCE] for row in sheet.rows if row[CHECK]]
-    lines = ", ".join(doubtful[:10]) + (" and more" if len(doubtful) > 10 else "")
+    sources = [*dict.fromkeys(doubtful)]
+    lines = ", ".join(sources[:10]) + (" and more" if len(sources) > 10 else "")
     summary = f"rows: {len(sheet.rows):,}; to check (核对): {len(doubtful):,}"
     return f"{summary}, from line {lines}" if doubtful else summary

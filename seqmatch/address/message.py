@@ -48,6 +48,9 @@ class Message:
         self._folded, self._drafter, self._confidence = folded, drafter, confidence
         items = reading.items
         self.layout = Layout(folded, items)
+        if signatures := self.layout.signatures():  # they stay in the remarks
+            items = [item for item in items if item not in signatures]
+            self.layout = Layout(folded, items)
         if len(drafts) > 1:
             drafts = join(folded, drafts, drafter)
             if any(len(draft.parts) > 1 for draft in drafts):
@@ -156,8 +159,8 @@ class Message:
     def _share_text(self) -> None:
         """Give each parcel the words from the break before it to the break before the next."""
         words = self.layout.words
-        parcels = [x for x in self.parcels if not x.party or x.draft] or self.parcels
-        parcels = sorted(parcels, key=lambda parcel: parcel.items[0].start)
+        parcels = [x for x in self.parcels if not x.party or x.draft or x.number is not None]
+        parcels = sorted(parcels or self.parcels, key=lambda parcel: parcel.items[0].start)
         if not parcels:
             return
         cuts = [0, len(words)]

@@ -34,6 +34,20 @@ def test_a_row_for_each_person(parser, marked):
     assert [order.verdict for order in orders] == ["accept", "confirm", "fix", "fix"]
 
 
+@pytest.mark.parametrize("label", ["name", "other_name"])
+def test_a_nickname_before_the_recipient_is_a_remark(parser, marked, label):
+    source = (
+        f"1. <name 何静> <phone {A}> <address {HOME}> 1箱\n"
+        f"2. <{label} 豆豆妈> 2箱 <name 孟岚> <phone {B}> <address {HOME}>\n"
+        "3. <name 苗禾> 3箱\n"
+    )
+    assert rows(parser.orders(**marked(source))) == [
+        ("何静", A, "青石路18号3栋201", "1箱", (1,)),
+        ("孟岚", B, "青石路18号3栋201", "豆豆妈 2箱", (2,)),
+        ("苗禾", None, None, "3箱", (3,)),
+    ]
+
+
 def test_a_repeated_order_keeps_its_row(parser, marked):
     first, second = parser.orders(**marked(f"<name 何静> <phone {A}> <address {HOME}>\n" * 2))
     assert (first.check, second.check) == ("", "与第1行重复")

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
-from seqmatch.address.extract.items import ADDRESS, NAME, PHONE, Item
+from seqmatch.address.extract.items import ADDRESS, NAME, OTHER, PHONE, Item
 
 #: What stands in `Layout.words` for each character of an item.
 BLANK = "\0"
@@ -67,6 +68,20 @@ class Layout:
         """Where the entry around an offset ends."""
         at = self.entry_at(offset)
         return self.entries[at][0] if at < len(self.entries) else len(self.words)
+
+    def signatures(self) -> set[Item]:
+        """Names that open an entry, before its recipient's. A group order fills in a nickname."""
+        if sum(item.kind == NAME for item in self._items) < 2:
+            return set()
+        found = set()
+        for entry, group in groupby(self._items, lambda item: self.entry_at(item.start)):
+            first, *rest = group
+            kinds = [item.kind for item in rest]
+            if entry and first.kind == NAME and kinds[:1] == [NAME] and ADDRESS in kinds:
+                opens = self.line(first.start) == self.line(self.entries[entry - 1][0])
+                if opens and first.party in ("", OTHER) and not rest[0].party:
+                    found.add(first)
+        return found
 
     @cached_property
     def _line_ends(self) -> list[int]:
