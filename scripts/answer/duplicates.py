@@ -8,8 +8,12 @@ import numpy as np
 from scripts.answer import chats, edits, opposites, sources
 from scripts.answer.opposites import COMPATIBLE, DIFFERENT, OPPOSITE, OTHER, SAME, Contrast, Kind
 from scripts.answer.sources import Judged
+from seqmatch.matching.search.collection import highest
 from seqmatch.text.units import Floats
 from seqmatch.training.distillation.noise import Noise, order_number
+
+# From the teacher's cosine to the chance of a duplicate, judged by eye on a sample of its pairs.
+_EVEN, _SPREAD = 0.88, 0.035
 
 
 def judged(source: str, contrast: Contrast, share: float, rng: random.Random) -> Iterator[Judged]:
@@ -64,16 +68,17 @@ def wordings(rng: random.Random) -> Iterator[Contrast]:
 def neighbours(texts: list[str], vectors: Floats, count: int) -> Iterator[Contrast]:
     """The first `count` texts, each with two that the teacher puts close to it.
 
-    Real texts that are alike seldom contradict each other, so these teach when not to say so.
+    The teacher's cosine says how far they are duplicates. Real texts that are alike seldom
+    contradict each other, so these also teach when not to say so.
     """
     for start in range(0, min(count, len(texts)), 500):
         cosines = vectors[start : min(start + 500, count)] @ vectors.T
         for at, row in enumerate(cosines, start):
-            near = (row > row[row < 0.999].max(initial=0) - 0.1).nonzero()[0]
-            near = near[np.argsort(-row[near])][1:5:3]
+            near = highest(row, 4)[1::2]
+            chances = 1 / (1 + np.exp((_EVEN - row[near]) / _SPREAD))
             kinds: dict[str, Kind] = {
-                texts[x]: (None, None) if edits.contradicts(texts[at], texts[x]) else COMPATIBLE
-                for x in near
+                texts[x]: (None, None) if edits.contradicts(texts[at], texts[x]) else (chance, 0.0)
+                for x, chance in zip(near, chances.tolist(), strict=True)
             }
             yield Contrast(texts[at], kinds)
 
@@ -109,7 +114,7 @@ def training(
         "wordings": (wordings(rng), 0.7),
         "edited": ([x for x in changed if OPPOSITE in x.candidates.values()][: size(9_000)], 1.0),
         "reworded": ([x for x in changed[::-1] if len(x.candidates) > 2][: size(6_000)], 0.1),
-        "neighbours": (neighbours(real, vectors[short], size(9_000)), 0.7),
+        "neighbours": (neighbours(real, vectors[short], size(20_000)), 0.35),
         "orders": ([orders(text, rng) for text in real[-size(900) :]], 0.5),
     }
     for source, (contrasts, share) in found.items():

@@ -20,6 +20,7 @@ _GROUPS |= {"chip-sts": 3000}
 # reads, and its scores keep what it learnt from them.
 _KEPT = dict.fromkeys(_GROUPS, 0.6) | {"bq": 0.4, "wordings": 0.25, "written-faq": 0.3}
 _KEPT |= {"insurance-zhidao": 0.3, "edited": 0.1, "reworded": 0.3, "written-passages": 0.1}
+_KEPT |= {"neighbours": 0.5}
 _CANDIDATES = 6  # of a passage: the right sentences, the likeliest wrong ones, and two others
 
 
@@ -81,7 +82,7 @@ def write(
     folder: Path, texts: list[str], vectors: Floats, start: Matcher | None, scale: float
 ) -> None:
     """`texts` and `vectors` are the teacher's, and `start` is the starting model."""
-    rng = random.Random(0)
+    rng = random.Random(1)
     made = [*duplicates.training(texts, vectors, scale, rng)]
     if scale < 1:
         made = rng.sample(made, min(len(made), round(scale * 150_000)))

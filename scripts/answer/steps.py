@@ -18,7 +18,7 @@ NEEDS: tuple[str, ...] = ()
 
 # A name on the Hugging Face hub, or a folder.
 MINILM = os.environ.get("MINILM", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
-_WEIGHTS = {"tuned": 0.55, "general": 0.27, "start": 0.18}  # each teacher's part in a cosine
+_WEIGHTS = {"tuned": 0.68, "general": 0.24, "start": 0.08}  # each teacher's part in a cosine
 
 
 def tune_teacher(build: Build) -> None:
