@@ -55,8 +55,8 @@ def fitted(faqs: Built, probe: Floats | None) -> Weights:
     weights = replace(weights, recall=regression.fit(samples, len(RECALL), _EMPHASIS))
     samples = [_sample(*faq, weights, consulted=True) for faq in faqs]
     weights = replace(weights, score=regression.fit(samples, len(RECALL + VERDICTS), _EMPHASIS))
-    tickets = [faq for faq in faqs if faq[0].family == "shop: many wordings"]
-    (rows,) = outcomes(tickets, weights).values()
+    tickets = [faq for faq in faqs if faq[0].family.startswith("shop:")]
+    rows = np.concatenate([*outcomes(tickets, weights).values()])
     _, score, right, _, _ = rows[rows[:, -1] > 0].T
     choices = np.arange(50, 71) / 100
     given = score >= choices[:, None]
