@@ -19,9 +19,7 @@ _IDLE_SPACE = re.compile(r" (?![!-'*-~])|(?<![!-'*-~]) ")
 _EDGE = " ,，、;；"
 _LEFT_OVER = re.compile(f"^[-/]+(?={HAN})|(?<=，)，+")  # the marks around a name that was cut
 # A number that is dictated digit by digit.
-_DICTATED = re.compile(
-    "(?=[零一二三四五六七八九]*幺)[零一二三四五六七八九幺]{3,}"
-)
+_DICTATED = re.compile("(?=[零一二三四五六七八九]*幺)[零一二三四五六七八九幺]{3,}")
 _DIGITS = str.maketrans("零一二三四五六七八九幺", "01234567891")
 
 
